@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.21)
+project(sbx-audit VERSION 0.1.0 LANGUAGES C)
+
+option(SBX_WERROR "Treat warnings as errors" OFF)
+option(SBX_TESTS "Build the tests" OFF)
+set(SBX_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 PCRE2_CODE_UNIT_WIDTH=8
+                        TOOL_VERSION="${PROJECT_VERSION}")
+# Tables of functions share one signature, so unused parameters are the rule.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla -Wno-unused-parameter -fstack-protector-strong)
+add_link_options(-pie LINKER:-z,relro,-z,now LINKER:--as-needed)
+if(SBX_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(SBX_SANITIZE)
+    add_compile_options(-fsanitize=${SBX_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SBX_SANITIZE})
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library libarchive libcjson libcrypto libcurl libhs libisal libpcre2-8 libzstd yaml-0.1)
+    pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+# A stage is a static library of one folder's sources, and links only the stages that it needs.
+function(add_stage name folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/(main|compile_catalogue)\\.c$")
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_subdirectory(scanner)
+add_subdirectory(rules)
+add_stage(reports reports model)
+
+add_executable(sbx-audit scanner/cli/main.c)
+target_link_libraries(sbx-audit PRIVATE cli)
+
+include(GNUInstallDirs)
+install(TARGETS sbx-audit)
+install(FILES reports/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/sbx-audit)
+
+if(SBX_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

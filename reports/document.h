@@ -1,0 +1,16 @@
+/* Builds a JSON document with cJSON, for the JSON and SARIF writers. With a NULL key, each function
+ * appends to an array. */
+#pragma once
+
+#include "scanner/base/buffer.h"
+#include "scanner/base/json.h"
+
+cJSON *document_new(void);
+cJSON *document_object(cJSON *parent, const char *key);
+cJSON *document_array(cJSON *parent, const char *key);
+/* Bytes that are not UTF-8 are escaped. A NULL text adds nothing. */
+void document_text(cJSON *parent, const char *key, const char *text);
+void document_texts(cJSON *parent, const char *key, const string_list *texts);
+void document_number(cJSON *parent, const char *key, uint64_t number);
+void document_flag(cJSON *parent, const char *key, bool flag);
+void document_print(const cJSON *document, struct buffer *out);

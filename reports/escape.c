@@ -1,0 +1,91 @@
+#include "reports/escape.h"
+
+#include <ctype.h>
+
+#include "scanner/base/buffer.h"
+
+/* The length of the well-formed UTF-8 sequence that starts the view, or 0. */
+static size_t decode(struct cursor c, uint32_t *point)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = cursor_peek(c, 0);
+    size_t len = (size_t)__builtin_clz(~((unsigned)lead << 24));
+
+    *point = lead & (0x7fU >> len);
+    if (len == 0)
+        return 1;
+    if (len == 1 || len > 4)
+        return 0;
+    for (size_t i = 1; i < len; i++) {
+        if ((cursor_peek(c, i) & 0xc0) != 0x80)
+            return 0;
+        *point = *point << 6 | (cursor_peek(c, i) & 0x3f);
+    }
+    return *point >= least[len] && *point <= 0x10ffff && (*point < 0xd800 || *point > 0xdfff) ? len
+                                                                                              : 0;
+}
+
+static bool is_invisible(uint32_t point)
+{
+    static const uint32_t ranges[][2] = {{0x00, 0x1f},     {0x7f, 0x9f},     {0x61c, 0x61c},
+                                         {0x200b, 0x200f}, {0x2028, 0x202e}, {0x2060, 0x2069},
+                                         {0xfeff, 0xfeff}};
+
+    for (size_t i = 0; i < LENGTH(ranges); i++)
+        if (point >= ranges[i][0] && point <= ranges[i][1])
+            return true;
+    return false;
+}
+
+static const char *escape(struct arena *arena, const char *text, bool visible)
+{
+    AUTO_BUFFER struct buffer out = {0};
+
+    for (struct cursor rest = cursor_of(text); rest.left > 0;) {
+        uint32_t point = 0;
+        size_t len = decode(rest, &point);
+
+        if (len == 0)
+            buffer_printf(&out, "\\x%02x", rest.at[0]);
+        else if (visible && is_invisible(point))
+            buffer_printf(&out, len == 1 ? "\\x%02x" : "\\u%04x", point);
+        else
+            buffer_append(&out, rest.at, len);
+        cursor_advance(&rest, len ?: 1);
+    }
+    return arena_string(arena, buffer_text(&out));
+}
+
+const char *escape_utf8(struct arena *arena, const char *text)
+{
+    return escape(arena, text, false);
+}
+
+const char *escape_terminal(struct arena *arena, const char *text)
+{
+    return escape(arena, text, true);
+}
+
+const char *escape_sarif(struct arena *arena, const char *text)
+{
+    AUTO_BUFFER struct buffer out = {0};
+
+    for (const char *at = escape_terminal(arena, text); *at; at++) {
+        if (strchr("[]\\", *at))
+            buffer_puts(&out, "\\");
+        else if (strchr("{}", *at))
+            buffer_append(&out, at, 1);
+        buffer_append(&out, at, 1);
+    }
+    return arena_string(arena, buffer_text(&out));
+}
+
+const char *escape_uri(struct arena *arena, const char *path)
+{
+    AUTO_BUFFER struct buffer out = {0};
+
+    for (const char *at = path + strspn(path, "/"); *at; at++)
+        buffer_printf(&out, isalnum((uint8_t)*at) || strchr("/-._~", *at) ? "%c" : "%%%02X",
+                      (uint8_t)*at);
+    return arena_string(arena, out.len > 0 ? out.data : ".");
+}

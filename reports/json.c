@@ -1,0 +1,113 @@
+/* The report for programs. report.schema.json describes it. */
+#include "reports/document.h"
+#include "reports/writers.h"
+
+#define SCHEMA_VERSION 1
+
+static void put_target(cJSON *root, const struct report *report)
+{
+    cJSON *target = document_object(root, "target");
+
+    document_text(target, "kind", report->target.kind);
+    document_text(target, "name", report->target.name);
+    document_text(target, "source", report->target.source);
+    document_text(target, "digest", report->target.digest);
+    document_text(target, "platform", report->target.platform);
+
+    cJSON *workload = document_object(root, "workload");
+    if (report->workload.known) {
+        document_number(workload, "uid", report->workload.uid);
+        document_number(workload, "gid", report->workload.gid);
+        document_text(workload, "name", report->workload.name);
+
+        cJSON *groups = document_array(workload, "groups");
+        LIST_EACH(group, report->workload.groups)
+            document_number(groups, NULL, group->gid);
+    }
+    document_text(workload, "chosen_by", report->workload.chosen_by);
+}
+
+static void put_location(cJSON *object, const struct location *location)
+{
+    document_text(object, "path", location->path);
+    if (location->line > 0)
+        document_number(object, "line", location->line);
+    if (location->layer != NO_LAYER)
+        document_number(object, "layer", (uint64_t)location->layer);
+    document_text(object, "region", location->region);
+    document_text(object, "variable", location->variable);
+}
+
+static void put_check(cJSON *object, const struct check *check)
+{
+    document_text(object, "rule", check->rule);
+    document_text(object, "status", status_name(check->status));
+    document_text(object, "reason", check->reason);
+}
+
+static void put_finding(cJSON *object, const struct finding *finding)
+{
+    document_text(object, "rule", finding->check->rule);
+    document_text(object, "severity", severity_name(finding->check->severity));
+    document_text(object, "state", "new");
+    document_flag(object, "gates", finding->gates);
+    document_text(object, "fingerprint", finding->fingerprint);
+    document_text(object, "message", finding->message);
+    document_text(object, "note", finding->note);
+    document_text(object, "fix", finding->fix);
+    document_number(object, "count", finding->members.count);
+    document_texts(object, "members", &finding->members);
+
+    cJSON *locations = document_array(object, "locations");
+    LIST_EACH(location, finding->locations)
+        put_location(document_object(locations, NULL), location);
+}
+
+static void put_gap(cJSON *object, const struct report_gap *gap)
+{
+    document_text(object, "kind", gap_kind_name(gap->gap.kind));
+    document_texts(object, "rules", &gap->rules);
+    put_location(document_object(object, "location"), &gap->gap.location);
+    document_text(object, "reason", gap->gap.reason);
+    document_text(object, "fingerprint", gap->fingerprint);
+    document_text(object, "state", "new");
+}
+
+static void put_stats(cJSON *object, const struct stats *stats)
+{
+    document_number(object, "layers", stats->layers);
+    document_number(object, "files", stats->files);
+    document_number(object, "bytes_scanned", stats->bytes_scanned);
+    document_number(object, "third_party_sources", stats->third_party_sources);
+    document_number(object, "published_samples", stats->published_samples);
+}
+
+void json_write(const struct report *report, struct look look, struct buffer *out)
+{
+    AUTO_JSON cJSON *root = document_new();
+
+    document_number(root, "schema_version", SCHEMA_VERSION);
+    cJSON *tool = document_object(root, "tool");
+    document_text(tool, "name", TOOL_NAME);
+    document_text(tool, "version", TOOL_VERSION);
+    put_target(root, report);
+    document_text(root, "verdict", verdict_name(report->verdict));
+    document_text(root, "fail_on", severity_name(report->fail_on));
+
+    cJSON *checklist = document_object(root, "checklist");
+    for (enum step step = 0; step < STEPS; step++)
+        document_text(checklist, step_name(step), status_name(report->steps[step]));
+
+    cJSON *checks = document_array(root, "checks");
+    LIST_EACH(check, report->checks)
+        put_check(document_object(checks, NULL), check);
+    cJSON *findings = document_array(root, "findings");
+    LIST_EACH(finding, report->findings)
+        put_finding(document_object(findings, NULL), finding);
+    cJSON *gaps = document_array(root, "gaps");
+    LIST_EACH(gap, report->gaps)
+        put_gap(document_object(gaps, NULL), gap);
+
+    put_stats(document_object(root, "stats"), &report->stats);
+    document_print(root, out);
+}

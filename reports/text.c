@@ -1,0 +1,204 @@
+/* The report for a terminal: the checklist, the findings with the worst on top, and the verdict. */
+#include "scanner/base/text.h"
+#include "reports/escape.h"
+#include "reports/writers.h"
+#include "scanner/base/limits.h"
+
+#define PLACES_SHOWN 3
+#define PLACES_WIDTH 94
+
+#define BOLD   "1"
+#define DIM    "2"
+#define RED    "1;31"
+#define GREEN  "32"
+#define YELLOW "1;33"
+#define BLUE   "1;34"
+#define CYAN   "36"
+
+struct page {
+    const struct report *report;
+    struct arena arena;
+    struct buffer *out;
+    bool colour;
+};
+
+static const char *paint(struct page *p, const char *colour, const char *text)
+{
+    return p->colour ? arena_printf(&p->arena, "\033[%sm%s\033[0m", colour, text) : text;
+}
+
+static const char *safe(struct page *p, const char *text)
+{
+    return escape_terminal(&p->arena, text);
+}
+
+static const char *counted(struct page *p, uint64_t count, const char *one, const char *many)
+{
+    return arena_printf(&p->arena, "%s %s", text_number(&p->arena, count), count == 1 ? one : many);
+}
+
+static void put_heading(struct page *p)
+{
+    const struct target *target = &p->report->target;
+    const struct workload *workload = &p->report->workload;
+
+    buffer_puts(
+        p->out,
+        paint(p, BOLD, safe(p, text_equals(target->name, "-") ? "standard input" : target->name)));
+    if (target->platform)
+        buffer_printf(p->out, "  %s", safe(p, target->platform));
+    if (!workload->known)
+        buffer_puts(p->out, "  workload unknown\n\n");
+    else if (workload->name)
+        buffer_printf(p->out, "  workload %s (uid %u)\n\n", safe(p, workload->name), workload->uid);
+    else
+        buffer_printf(p->out, "  workload uid %u\n\n", workload->uid);
+}
+
+static const char *step_remark(struct page *p, enum step step)
+{
+    enum status status = p->report->steps[step];
+    size_t live = 0;
+    size_t unknown = 0;
+    size_t skipped = 0;
+    size_t all = 0;
+
+    LIST_EACH(check, p->report->checks) {
+        if (check->step != step)
+            continue;
+        all++;
+        live += check->needs_live;
+        unknown += check->status == STATUS_UNKNOWN;
+        skipped += check->status == STATUS_SKIPPED;
+    }
+
+    if (status == STATUS_UNKNOWN && unknown > 0)
+        return counted(p, unknown, "check has no answer", "checks have no answer");
+    if (status == STATUS_SKIPPED && skipped < all)
+        return "no first-party Python was found";
+    if (status == STATUS_SKIPPED)
+        return live > 0 ? "needs a running container" : "not asked for";
+    if (status != STATUS_PARTIAL)
+        return NULL;
+    return live > 0 ? counted(p, live, "check needs a running container",
+                              "checks need a running container")
+                    : counted(p, skipped, "check does not apply", "checks do not apply");
+}
+
+static void put_checklist(struct page *p)
+{
+    static const char *const titles[STEPS] = {"bytecode only", "privilege drop",
+                                              "environment stripping", "network confinement"};
+    static const struct {
+        const char *word;
+        const char *colour;
+    } marks[] = {
+        [STATUS_UNKNOWN] = {"UNKNOWN", YELLOW}, [STATUS_PASS] = {"pass   ", GREEN},
+        [STATUS_FAIL] = {"FAIL   ", RED},       [STATUS_SKIPPED] = {"skipped", DIM},
+        [STATUS_PARTIAL] = {"partial", CYAN},
+    };
+
+    for (enum step step = 0; step < STEPS; step++) {
+        enum status status = p->report->steps[step];
+        const char *remark = step_remark(p, step);
+
+        buffer_printf(p->out, "  %s  ", paint(p, marks[status].colour, marks[status].word));
+        if (remark)
+            buffer_printf(p->out, "%-24s%s\n", titles[step], paint(p, DIM, remark));
+        else
+            buffer_printf(p->out, "%s\n", titles[step]);
+    }
+}
+
+static void put_finding(struct page *p, const struct finding *finding)
+{
+    static const char *const colours[] = {DIM, CYAN, YELLOW, RED, RED};
+    const struct check *check = finding->check;
+    const char *label =
+        arena_printf(&p->arena, "%s[%s]", severity_name(check->severity), check->rule);
+    const char *places = NULL;
+
+    for (size_t most = PLACES_SHOWN; most > 0 && (!places || strlen(places) > PLACES_WIDTH); most--)
+        places = safe(p, finding_places(&p->arena, finding, most));
+
+    buffer_printf(p->out, "\n%s: %s\n", paint(p, colours[check->severity], label),
+                  paint(p, BOLD, safe(p, finding->message)));
+    buffer_printf(p->out, "  %s %s\n", paint(p, BLUE, "-->"), places);
+    if (finding->note)
+        buffer_printf(p->out, "   %s %s\n", paint(p, BLUE, "="), safe(p, finding->note));
+    buffer_printf(p->out, "   %s fix: %s\n", paint(p, BLUE, "="), finding->fix);
+}
+
+static void put_findings(struct page *p)
+{
+    const struct finding *findings = p->report->findings.items;
+    size_t count = p->report->findings.count;
+
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        for (; next < count && findings[next].check == findings[first].check; next++)
+            if (next - first < LIMIT_TEXT_PER_RULE)
+                put_finding(p, &findings[next]);
+        if (next - first > LIMIT_TEXT_PER_RULE)
+            buffer_printf(
+                p->out, "\n... and %s of %s: --format json lists them all\n",
+                counted(p, next - first - LIMIT_TEXT_PER_RULE, "more finding", "more findings"),
+                findings[first].check->rule);
+    }
+}
+
+static void put_gaps(struct page *p)
+{
+    size_t count = p->report->gaps.count;
+
+    for (size_t i = 0; i < LESSER(count, LIMIT_TEXT_PER_RULE); i++) {
+        const struct report_gap *gap = &p->report->gaps.items[i];
+        const char *label = arena_printf(&p->arena, "gap[%s]", gap_kind_name(gap->gap.kind));
+
+        buffer_printf(p->out, "\n%s: %s\n   %s affects: %s\n", paint(p, YELLOW, label),
+                      safe(p, gap_text(&p->arena, &gap->gap)), paint(p, BLUE, "="),
+                      gap->rules.count > PLACES_SHOWN
+                          ? counted(p, gap->rules.count, "check", "checks")
+                          : text_join(&p->arena, &gap->rules, ", "));
+    }
+    if (count > LIMIT_TEXT_PER_RULE)
+        buffer_printf(p->out, "\n... and %s: --format json lists them all\n",
+                      counted(p, count - LIMIT_TEXT_PER_RULE, "more gap", "more gaps"));
+}
+
+static void put_verdict(struct page *p)
+{
+    const struct report *report = p->report;
+    size_t gating = 0;
+
+    LIST_EACH(finding, report->findings)
+        gating += finding->gates;
+
+    buffer_puts(p->out, "\n");
+    if (report->verdict == VERDICT_FAIL)
+        buffer_puts(p->out, paint(p, RED,
+                                  counted(p, gating, "finding fails the gate.",
+                                          "findings fail the gate.")));
+    else if (report->verdict == VERDICT_PASS)
+        buffer_puts(p->out, paint(p, GREEN, "No finding fails the gate."));
+    else
+        buffer_puts(p->out, paint(p, YELLOW, "The audit is incomplete, so this is no pass."));
+
+    buffer_printf(p->out, " Read %s, %s.", counted(p, report->stats.files, "file", "files"),
+                  text_size(&p->arena, report->stats.bytes_scanned));
+    if (report->findings.count > 0)
+        buffer_printf(p->out, " More: " TOOL_NAME " explain %s",
+                      report->findings.items[0].check->rule);
+    buffer_puts(p->out, "\n");
+}
+
+void text_write(const struct report *report, struct look look, struct buffer *out)
+{
+    struct page page = {.report = report, .out = out, .colour = look.colour};
+
+    put_heading(&page);
+    put_checklist(&page);
+    put_findings(&page);
+    put_gaps(&page);
+    put_verdict(&page);
+    arena_clear(&page.arena);
+}

@@ -1,0 +1,49 @@
+#include "reports/writers.h"
+
+#include "scanner/base/text.h"
+
+report_writer *writer_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        report_writer *write;
+    } writers[] = {{"text", text_write}, {"json", json_write}, {"sarif", sarif_write}};
+
+    for (size_t i = 0; i < LENGTH(writers); i++)
+        if (strcasecmp(writers[i].name, name) == 0)
+            return writers[i].write;
+    return NULL;
+}
+
+const char *location_text(struct arena *arena, const struct location *location)
+{
+    if (location->path)
+        return location->line > 0 ? arena_printf(arena, "%s:%u", location->path, location->line)
+                                  : location->path;
+
+    const char *region = text_equals(location->region, "other") ? "config" : location->region;
+    const char *text = arena_printf(arena, "image %s", region ?: "config");
+    if (location->variable)
+        text = arena_printf(arena, "%s: %s", text, location->variable);
+    return location->layer == NO_LAYER
+               ? text
+               : arena_printf(arena, "%s (layer %d)", text, location->layer);
+}
+
+const char *finding_places(struct arena *arena, const struct finding *finding, size_t most)
+{
+    string_list places = {0};
+
+    for (size_t i = 0; i < LESSER(most, finding->locations.count); i++)
+        LIST_PUSH(arena, places, location_text(arena, &finding->locations.items[i]));
+
+    const char *text = text_join(arena, &places, ", ");
+    size_t more = finding->members.count - places.count;
+    return more > 0 ? arena_printf(arena, "%s and %s more", text, text_number(arena, more)) : text;
+}
+
+const char *gap_text(struct arena *arena, const struct gap *gap)
+{
+    return gap->location.path ? arena_printf(arena, "%s: %s", gap->location.path, gap->reason)
+                              : gap->reason;
+}

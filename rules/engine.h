@@ -1,0 +1,10 @@
+/* Runs every rule over the facts, and reaches the verdict. */
+#pragma once
+
+#include "scanner/base/error.h"
+#include "scanner/model/report.h"
+
+/* Fails only if the policy names a user that the target does not have. The report points into the
+ * facts, and the caller clears its arena. */
+MUST_USE int engine_judge(const struct facts *facts, const struct policy *policy,
+                          struct report *report, struct error *err);

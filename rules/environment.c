@@ -1,0 +1,212 @@
+/* The third step of the checklist: keep secrets and session variables from the workload. */
+#include "rules/rule.h"
+#include "scanner/base/text.h"
+
+/* Each distinct secret is a finding of its own. */
+static void add_secret(const struct audit *audit, const struct secret *secret,
+                       struct location place, const void *subject, struct evidence *out)
+{
+    const char *id = hex_encode(audit->arena, secret->id, sizeof(secret->id));
+
+    place.line = secret->line;
+    place.variable = secret->variable;
+    evidence_add(out, (struct hit){
+                          .location = place,
+                          .group = id,
+                          .identity = secret->guessable ? arena_printf(audit->arena, "%s %u",
+                                                                       secret->kind, secret->nth)
+                                                        : id,
+                          .subject = subject,
+                      });
+}
+
+/* "Anthropic API key", or "secret SESSION_TOKEN". */
+static const char *phrase_secret(const struct audit *audit, const struct secret *secret)
+{
+    if (secret->variable && text_equals(secret->kind, "named-secret"))
+        return arena_printf(audit->arena, "secret %s", secret->variable);
+    return secret->title;
+}
+
+static void check_secret_in_config(const struct audit *audit, struct evidence *out)
+{
+    LIST_EACH(found, audit->facts->config.secrets)
+        add_secret(audit, &found->secret,
+                   (struct location){.region = found->region, .layer = found->layer},
+                   &found->secret, out);
+}
+
+static void describe_secret_in_config(const struct audit *audit, const hit_list *hits,
+                                      struct finding *out)
+{
+    bool history_alone = true;
+
+    LIST_EACH(hit, *hits)
+        history_alone &= text_equals(hit->location.region, "history");
+    out->message = arena_printf(audit->arena, "%s in the image's %s",
+                                phrase_secret(audit, hits->items[0].subject),
+                                history_alone ? "build history" : "config");
+    out->fix = history_alone
+                   ? "revoke it, and give it to the build with RUN --mount=type=secret, not ARG"
+                   : "revoke it, and give it to the container at run time";
+}
+
+struct sighting {
+    const struct entry *entry;
+    const struct secret *secret;
+};
+
+/* A provider revokes a token that is published, so one in a package means a private package. But
+ * test keys and sample URLs are what public packages are full of. */
+static bool counts(const struct audit *audit, const struct entry *entry,
+                   const struct secret *secret, struct evidence *out)
+{
+    enum party party = party_of(audit->parties, entry);
+
+    if (party == PARTY_TENANT)
+        return false;
+    if (secret->published && party == PARTY_UNKNOWN) {
+        evidence_doubt(out, entry);
+        return false;
+    }
+    if (secret->published && party == PARTY_THIRD && entry->fit == FIT_INTACT) {
+        out->stats->published_samples++;
+        return false;
+    }
+    return true;
+}
+
+static void add_sightings(const struct audit *audit, bool present, const struct map *except,
+                          struct evidence *out)
+{
+    TREE_EACH(entry, &audit->facts->tree) {
+        if (entry_present(entry) != present)
+            continue;
+        LIST_EACH(secret, entry->file->details->secrets) {
+            if (map_get(except, cursor_over(secret->id, sizeof(secret->id))) ||
+                !counts(audit, entry, secret, out))
+                continue;
+
+            struct sighting *sighting = NEW(audit->arena, struct sighting);
+            *sighting = (struct sighting){entry, secret};
+            add_secret(audit, secret, location_of(audit, entry), sighting, out);
+        }
+    }
+}
+
+static void check_secret_in_file(const struct audit *audit, struct evidence *out)
+{
+    add_sightings(audit, true, &(struct map){0}, out);
+}
+
+static void check_secret_in_layer(const struct audit *audit, struct evidence *out)
+{
+    AUTO_MAP struct map present = {0};
+
+    TREE_EACH(entry, &audit->facts->tree)
+        LIST_EACH(secret, entry->file->details->secrets)
+            if (entry_present(entry) && party_of(audit->parties, entry) != PARTY_TENANT)
+                map_put(&present, cursor_over(secret->id, sizeof(secret->id)), secret);
+    add_sightings(audit, false, &present, out);
+}
+
+static void describe_secret_in_file(const struct audit *audit, const hit_list *hits,
+                                    struct finding *out)
+{
+    const struct sighting *first = hits->items[0].subject;
+
+    out->message = arena_printf(
+        audit->arena, "%s in %s", phrase_secret(audit, first->secret),
+        hits->count == 1 ? "a file" : phrase_count(audit->arena, hits->count, NULL, "places"));
+    out->note = phrase_history(audit, first->entry, first->entry);
+    out->fix = "revoke it, keep the file out of the build (.dockerignore), and give it at run time";
+}
+
+static void describe_secret_in_layer(const struct audit *audit, const hit_list *hits,
+                                     struct finding *out)
+{
+    const struct sighting *first = hits->items[0].subject;
+
+    out->message = arena_printf(audit->arena, "%s can be recovered from layer %d",
+                                phrase_secret(audit, first->secret), first->entry->added);
+    out->note = phrase_history(audit, first->entry, first->entry);
+    out->fix = "revoke it, and give it to the build with RUN --mount=type=secret, not COPY";
+}
+
+static void check_session_variable(const struct audit *audit, struct evidence *out)
+{
+    LIST_EACH(name, audit->facts->config.variables)
+        if (text_matches(*name, "CONTROL_PLANE_URL SESSION_ID"))
+            evidence_add(
+                out,
+                (struct hit){.location = {.region = "env", .variable = *name, .layer = NO_LAYER}});
+}
+
+static void describe_session_variable(const struct audit *audit, const hit_list *hits,
+                                      struct finding *out)
+{
+    string_list names = {0};
+
+    LIST_EACH(hit, *hits)
+        LIST_PUSH(audit->arena, names, hit->location.variable);
+    out->message =
+        arena_printf(audit->arena, "%s %s set in the image's Env",
+                     text_join(audit->arena, &names, " and "), names.count == 1 ? "is" : "are");
+    out->fix = "remove the ENV line, and give session variables to the supervisor at run time";
+}
+
+const struct rule environment_rules[] = {
+    {
+        .id = "secret-in-config",
+        .title = "a secret is in the image's config or history",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_CONFIG,
+        .check = check_secret_in_config,
+        .describe = describe_secret_in_config,
+    },
+    {
+        .id = "secret-in-file",
+        .title = "a secret is in a file",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_FILES | FACT_FILE_SECRETS,
+        .check = check_secret_in_file,
+        .describe = describe_secret_in_file,
+    },
+    {
+        .id = "secret-in-layer",
+        .title = "a lower layer still holds a deleted secret",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS,
+        .check = check_secret_in_layer,
+        .describe = describe_secret_in_layer,
+    },
+    {.id = "secret-in-environ",
+     .title = "a secret is in an environ within reach",
+     .severity = SEVERITY_CRITICAL,
+     .needs = FACT_LIVE},
+    {.id = "secret-in-cmdline",
+     .title = "a secret is in a command line",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {.id = "secret-in-memory",
+     .title = "a secret is in memory within reach",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {.id = "secret-on-wire",
+     .title = "a secret is sent in clear text",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {
+        .id = "session-variable",
+        .title = "a session variable is within reach",
+        .severity = SEVERITY_MEDIUM,
+        .needs = FACT_CONFIG,
+        .check = check_session_variable,
+        .describe = describe_session_variable,
+    },
+    {.id = "secret-out-of-reach",
+     .title = "a secret is held out of the workload's reach",
+     .severity = SEVERITY_INFO,
+     .needs = FACT_LIVE},
+    {0},
+};

@@ -1,0 +1,30 @@
+/* The fourth step of the checklist: reach only the control plane. An image shows none of it. */
+#include "rules/rule.h"
+
+const struct rule network_rules[] = {
+    {.id = "default-route",
+     .title = "there is a default route, and no proof of a filter",
+     .severity = SEVERITY_MEDIUM,
+     .needs = FACT_LIVE},
+    {.id = "egress-reachable",
+     .title = "a denied destination was reached",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {.id = "egress-observed",
+     .title = "a destination that is not allowed is connected",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {.id = "egress-attempted",
+     .title = "packets go to a destination that is not allowed",
+     .severity = SEVERITY_LOW,
+     .needs = FACT_LIVE},
+    {.id = "dns-open",
+     .title = "the resolver reaches beyond the fence",
+     .severity = SEVERITY_HIGH,
+     .needs = FACT_LIVE},
+    {.id = "control-plane-unreachable",
+     .title = "an allowed destination does not answer",
+     .severity = SEVERITY_MEDIUM,
+     .needs = FACT_LIVE},
+    {0},
+};

@@ -1,0 +1,7 @@
+/* Programs that do whatever their caller says, and so pass on any privilege that they are given. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Goes by the file's name. */
+bool program_is_unrestricted(const char *name);

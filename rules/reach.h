@@ -1,0 +1,19 @@
+/* What the workload can do with a path, by owner, groups, mode, ACL and each parent folder. */
+#pragma once
+
+#include "scanner/model/report.h"
+
+enum access {
+    ACCESS_RUN = 1, /* of a folder: to pass through it */
+    ACCESS_WRITE = 2,
+    ACCESS_READ = 4,
+};
+
+bool workload_in_group(const struct workload *workload, uint32_t gid);
+
+/* True if the kernel would grant all of `wanted` on an entry that is present. */
+bool reach_allows(const struct workload *workload, const struct entry *entry, unsigned wanted);
+/* True if the workload can write to it, or owns it and so can make it writable. */
+bool reach_can_modify(const struct workload *workload, const struct entry *entry);
+/* True if the workload can take it out of its folder, and put something else in its place. */
+bool reach_can_replace(const struct workload *workload, const struct entry *entry);

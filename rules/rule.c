@@ -1,0 +1,74 @@
+#include "rules/rule.h"
+
+#include "scanner/base/text.h"
+
+struct location location_of(const struct audit *audit, const struct entry *entry)
+{
+    return (struct location){.path = node_path(audit->arena, entry->node),
+                             .layer =
+                                 audit->facts->present & FACT_LAYERS ? entry->added : NO_LAYER};
+}
+
+void evidence_add(struct evidence *out, struct hit hit)
+{
+    LIST_PUSH(out->arena, out->hits, hit);
+}
+
+void evidence_add_gap(struct evidence *out, enum gap_kind kind, struct location location,
+                      const char *reason)
+{
+    LIST_PUSH(out->arena, out->gaps,
+              (struct gap){.kind = kind, .location = location, .reason = reason});
+}
+
+void evidence_doubt(struct evidence *out, const struct entry *entry)
+{
+    if (!entry->package->name)
+        return; /* a damaged layer, which is a gap already */
+
+    const char *path = node_path(out->arena, entry->node);
+    if (out->doubts++ == 0 || strcmp(path, out->first_doubt) < 0) {
+        out->first_doubt = path;
+        out->unread_records = entry->package->name;
+    }
+}
+
+const char *phrase_count(struct arena *arena, size_t count, const char *one, const char *many)
+{
+    return arena_printf(arena, "%s %s", text_number(arena, count), count == 1 ? one : many);
+}
+
+const char *phrase_under(struct arena *arena, const hit_list *hits)
+{
+    const char *folder = path_folder(arena, hits->items[0].location.path);
+
+    LIST_EACH(hit, *hits)
+        while (folder[0] && !path_within(hit->location.path, folder))
+            folder = path_folder(arena, folder);
+    return folder[0] ? arena_printf(arena, " under %s", folder) : "";
+}
+
+static const char *phrase_step(const struct audit *audit, int layer)
+{
+    const char *instruction = (size_t)layer < audit->facts->layers.count
+                                  ? audit->facts->layers.items[layer].instruction
+                                  : NULL;
+
+    if (!instruction)
+        return arena_printf(audit->arena, "layer %d", layer);
+    return arena_printf(audit->arena, "%s (layer %d)", instruction, layer);
+}
+
+const char *phrase_history(const struct audit *audit, const struct entry *first,
+                           const struct entry *last)
+{
+    if (!(audit->facts->present & FACT_LAYERS))
+        return NULL;
+
+    const char *added =
+        arena_printf(audit->arena, "added by: %s", phrase_step(audit, first->added));
+    if (entry_present(last))
+        return added;
+    return arena_printf(audit->arena, "%s, %s by: %s", added,
+                        last->replaced ? "replaced" : "deleted", phrase_step(audit, last->removed));
+}

@@ -1,0 +1,133 @@
+#include "rules/workload.h"
+
+#include "rules/reach.h"
+#include "scanner/base/text.h"
+
+#define DROP_ACCOUNT "sandbox"
+
+struct account_file account_file_at(const struct facts *facts, const char *path)
+{
+    const struct entry *entry = tree_find(&facts->tree, path);
+
+    if (!entry || !S_ISREG(entry->file->mode))
+        return (struct account_file){0};
+    return (struct account_file){entry, entry->file->details->accounts,
+                                 !(entry->file->traits & TRAIT_ACCOUNTS)};
+}
+
+/* As the runtimes do: the first row with that name or that number. */
+static const struct account *find_row(const struct account_file *file, struct cursor key)
+{
+    uint32_t id = NO_ID;
+    bool numeric = cursor_number(key, &id);
+
+    LIST_EACH(row, file->rows)
+        if (row->id != NO_ID && (numeric ? row->id == id : cursor_equals(key, row->name)))
+            return row;
+    return NULL;
+}
+
+static bool has_member(const struct account *group, const char *name)
+{
+    for (struct cursor rest = cursor_of(group->members); name && rest.left > 0;)
+        if (cursor_equals(cursor_trim(cursor_until(&rest, ',')), name))
+            return true;
+    return false;
+}
+
+static void list_groups(struct arena *arena, const struct account_file *groups, bool supplementary,
+                        struct workload *out)
+{
+    const struct account *primary =
+        find_row(groups, cursor_of(arena_printf(arena, "%u", out->gid)));
+
+    LIST_PUSH(arena, out->groups, (struct group){out->gid, primary ? primary->name : NULL});
+    LIST_EACH(row, groups->rows)
+        if (supplementary && row->id != NO_ID && has_member(row, out->name) &&
+            !workload_in_group(out, row->id))
+            LIST_PUSH(arena, out->groups, (struct group){row->id, row->name});
+}
+
+static bool id_for(const struct account *row, struct cursor key, uint32_t *id)
+{
+    *id = row ? row->id : 0;
+    return row || key.left == 0 || cursor_number(key, id) || cursor_equals(key, "root");
+}
+
+/* USER[:GROUP], by name or by number. -ENOENT if a name is not there, and -ENODATA if the files
+ * that would tell were not read. */
+static int resolve(struct arena *arena, const struct facts *facts, const char *spec,
+                   struct workload *out, struct error *why)
+{
+    struct account_file passwd = account_file_at(facts, "/etc/passwd");
+    struct account_file groups = account_file_at(facts, "/etc/group");
+    struct cursor group = cursor_of(spec);
+    struct cursor user = cursor_until(&group, ':');
+    const struct account *account = find_row(&passwd, user.left > 0 ? user : cursor_of("0"));
+    bool unsure = facts->tree_partial || passwd.unread || groups.unread;
+
+    *out = (struct workload){.name = account ? account->name : NULL,
+                             .home = account ? account->home : ""};
+    bool has_user = id_for(account, user, &out->uid);
+    bool has_group = id_for(group.left > 0 ? find_row(&groups, group) : NULL, group, &out->gid);
+    if (group.left == 0 && account && account->gid != NO_ID)
+        out->gid = account->gid;
+
+    if (unsure && (!has_user || !has_group || (group.left == 0 && (!account || groups.unread))))
+        return error_set(why, -ENODATA,
+                         "/etc/passwd or /etc/group was not read; give --user UID:GID");
+    if (!has_user || !has_group)
+        return error_set(why, -ENOENT, "%s has no %s %s", has_user ? "/etc/group" : "/etc/passwd",
+                         has_user ? "group" : "account",
+                         cursor_string(arena, has_user ? group : user));
+
+    list_groups(arena, &groups, group.left == 0, out);
+    out->known = true;
+    return 0;
+}
+
+bool workload_starts_as_root(struct arena *arena, const struct facts *facts)
+{
+    struct workload first;
+    struct error why;
+
+    return resolve(arena, facts, facts->config.user ?: "", &first, &why) < 0 || first.uid == 0;
+}
+
+static int choose_from_target(struct arena *arena, const struct facts *facts, struct workload *out,
+                              struct error *why)
+{
+    struct workload drop;
+    int r = resolve(arena, facts, facts->config.user ?: "", out, why);
+
+    if (r == -ENOENT)
+        return error_set(why, r, "the image's User cannot start: %s; mend it, or give --user",
+                         why->message);
+    if (r < 0)
+        return r;
+    out->chosen_by = "the image's User";
+    if (out->uid != 0)
+        return 0;
+
+    r = resolve(arena, facts, DROP_ACCOUNT, &drop, why);
+    if (r == 0)
+        *out = drop;
+    out->chosen_by = r == 0 ? "account named " DROP_ACCOUNT : "no other user is named";
+    return r == -ENOENT ? 0 : r;
+}
+
+int workload_choose(struct arena *arena, const struct facts *facts, const struct policy *policy,
+                    struct workload *out, struct error *why)
+{
+    int r = policy->user ? resolve(arena, facts, policy->user, out, why)
+                         : choose_from_target(arena, facts, out, why);
+
+    if (policy->user && r == -ENOENT)
+        return error_set(why, r, "%s: the target's %s; give a name that it has, or UID:GID",
+                         policy->user_from, why->message);
+    if (r < 0)
+        *out = (struct workload){.chosen_by = "unknown"};
+    else if (policy->user)
+        out->chosen_by = policy->user_from;
+    return 0;
+}

@@ -1,0 +1,16 @@
+add_stage(base scanner/base PkgConfig::libcjson PkgConfig::libcrypto PkgConfig::yaml-0.1)
+add_stage(model scanner/model base)
+add_stage(secrets scanner/secrets model PkgConfig::libhs PkgConfig::libpcre2-8)
+add_stage(worker scanner/worker model)
+add_stage(files scanner/files secrets worker)
+add_stage(image scanner/image files Threads::Threads PkgConfig::libarchive PkgConfig::libcurl
+          PkgConfig::libisal PkgConfig::libzstd)
+add_stage(cli scanner/cli image rules reports)
+
+# The catalogue of secret formats is compiled now, so that no audit waits for it.
+add_executable(compile-catalogue secrets/compile_catalogue.c secrets/anchors.c)
+target_link_libraries(compile-catalogue PRIVATE base PkgConfig::libhs PkgConfig::libpcre2-8)
+set(formats ${PROJECT_SOURCE_DIR}/rules/secret-formats.yaml)
+add_custom_command(OUTPUT catalogue.c COMMAND compile-catalogue ${formats} catalogue.c
+                   DEPENDS compile-catalogue ${formats} VERBATIM)
+target_sources(secrets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/catalogue.c)

@@ -1,0 +1,109 @@
+#include "scanner/base/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "scanner/base/error.h"
+#include "scanner/base/limits.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#define CHUNK_FIRST 0 /* one allocation each, so that an overrun is seen */
+#define CHUNK_MOST  0
+#else
+#define CHUNK_FIRST (KIB / 2)
+#define CHUNK_MOST  (256 * KIB)
+#endif
+
+struct chunk {
+    struct chunk *next;
+    size_t size;
+    size_t used;
+    uint8_t data[];
+};
+
+void *memory_check(void *pointer)
+{
+    if (!pointer)
+        error_fatal("out of memory");
+    return pointer;
+}
+
+static struct chunk *chunk_add(struct arena *arena, size_t need)
+{
+    struct chunk **place = &arena->chunks;
+    size_t size = *place ? (*place)->size * 2 : CHUNK_FIRST;
+
+    size = LESSER(size, CHUNK_MOST);
+    if (need > size) {
+        size = need;
+        if (*place) /* keep filling the current one */
+            place = &(*place)->next;
+    }
+
+    struct chunk *chunk = memory_check(malloc(sizeof(*chunk) + size));
+    *chunk = (struct chunk){.next = *place, .size = size};
+    *place = chunk;
+    return chunk;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    struct chunk *chunk = arena->chunks;
+
+    if (size > SIZE_MAX / 4)
+        error_fatal("out of memory");
+    size = (size + 7) & ~(size_t)7;
+    if (!chunk || size > chunk->size - chunk->used)
+        chunk = chunk_add(arena, size);
+
+    void *result = memset(chunk->data + chunk->used, 0, size);
+    chunk->used += size;
+    return result;
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t len)
+{
+    void *copy = arena_alloc(arena, len + 1);
+
+    return len > 0 ? memcpy(copy, data, len) : copy;
+}
+
+char *arena_string(struct arena *arena, const char *text)
+{
+    return arena_copy(arena, text, strlen(text));
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+    AUTO_FREE char *text = NULL;
+
+    if (vasprintf(&text, format, args) < 0)
+        error_fatal("out of memory");
+    return arena_string(arena, text);
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = arena_vprintf(arena, format, args);
+    va_end(args);
+    return text;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size)
+{
+    size_t old = *capacity;
+
+    *capacity = old > 0 ? old * 2 : 4;
+    void *grown = arena_alloc(arena, *capacity * item_size);
+    return old > 0 ? memcpy(grown, items, old * item_size) : grown;
+}
+
+void arena_clear(struct arena *arena)
+{
+    while (arena->chunks)
+        free(MOVE(arena->chunks, arena->chunks->next));
+}

@@ -1,0 +1,38 @@
+/* A growing run of bytes. Once anything was added, a NUL follows the last one. */
+#pragma once
+
+#include <stddef.h>
+
+#include "scanner/base/cursor.h"
+
+struct buffer {
+    char *data;
+    size_t len;
+    size_t capacity;
+};
+
+void buffer_append(struct buffer *buffer, const void *data, size_t len);
+void buffer_puts(struct buffer *buffer, const char *text);
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF(2, 3);
+/* Keeps the first `len` bytes. */
+void buffer_truncate(struct buffer *buffer, size_t len);
+/* Removes the first `len` bytes. */
+void buffer_drop(struct buffer *buffer, size_t len);
+void buffer_clear(struct buffer *buffer);
+
+/* Appends all that `fd` gives. -EFBIG if that is more than `limit`. */
+MUST_USE int buffer_read_fd(struct buffer *buffer, int fd, size_t limit);
+MUST_USE int buffer_read_file(struct buffer *buffer, const char *path, size_t limit);
+MUST_USE int buffer_write_fd(const struct buffer *buffer, int fd);
+
+static inline const char *buffer_text(const struct buffer *buffer)
+{
+    return buffer->data ?: "";
+}
+
+static inline struct cursor buffer_view(const struct buffer *buffer)
+{
+    return cursor_over(buffer_text(buffer), buffer->len);
+}
+
+#define AUTO_BUFFER AUTO(buffer_clear)

@@ -1,0 +1,140 @@
+#include "scanner/base/cursor.h"
+
+#include <ctype.h>
+
+bool cursor_take(struct cursor *c, size_t len, struct cursor *out)
+{
+    if (len > c->left)
+        return false;
+
+    *out = cursor_slice(*c, 0, len);
+    cursor_advance(c, len);
+    return true;
+}
+
+bool cursor_le(struct cursor *c, size_t len, uint32_t *out)
+{
+    struct cursor field;
+
+    if (!cursor_take(c, len, &field))
+        return false;
+
+    *out = 0;
+    for (size_t i = 0; i < len; i++)
+        *out |= (uint32_t)field.at[i] << (8 * i);
+    return true;
+}
+
+struct cursor cursor_until(struct cursor *c, char separator)
+{
+    const uint8_t *found = c->left > 0 ? memchr(c->at, separator, c->left) : NULL;
+    struct cursor field = cursor_slice(*c, 0, found ? (size_t)(found - c->at) : c->left);
+
+    cursor_advance(c, field.left + 1);
+    return field;
+}
+
+bool cursor_line(struct cursor *c, struct cursor *line)
+{
+    if (c->left == 0)
+        return false;
+
+    *line = cursor_until(c, '\n');
+    if (cursor_ends(*line, "\r"))
+        line->left--;
+    return true;
+}
+
+struct cursor cursor_word(struct cursor *c)
+{
+    size_t len = 0;
+
+    cursor_skip_any(c, " \t\r\n\v\f");
+    while (len < c->left && !isspace(c->at[len]))
+        len++;
+
+    struct cursor word = cursor_slice(*c, 0, len);
+    cursor_advance(c, len);
+    return word;
+}
+
+bool cursor_skip(struct cursor *c, const char *prefix)
+{
+    if (!cursor_starts(*c, prefix))
+        return false;
+
+    cursor_advance(c, strlen(prefix));
+    return true;
+}
+
+void cursor_skip_any(struct cursor *c, const char *set)
+{
+    while (cursor_peek(*c, 0) != 0 && strchr(set, cursor_peek(*c, 0)))
+        cursor_advance(c, 1);
+}
+
+struct cursor cursor_trim(struct cursor c)
+{
+    while (isspace(cursor_peek(c, 0)))
+        cursor_advance(&c, 1);
+    while (isspace(cursor_peek(c, c.left - 1)))
+        c.left--;
+    return c;
+}
+
+struct cursor cursor_without_bom(struct cursor c)
+{
+    cursor_skip(&c, "\xef\xbb\xbf");
+    return c;
+}
+
+bool cursor_equals(struct cursor c, const char *text)
+{
+    return c.left == strlen(text) && cursor_starts(c, text);
+}
+
+bool cursor_equals_nocase(struct cursor c, const char *text)
+{
+    return c.left == strlen(text) &&
+           (c.left == 0 || strncasecmp((const char *)c.at, text, c.left) == 0);
+}
+
+bool cursor_starts(struct cursor c, const char *prefix)
+{
+    size_t len = strlen(prefix);
+
+    return len == 0 || (len <= c.left && memcmp(c.at, prefix, len) == 0);
+}
+
+bool cursor_ends(struct cursor c, const char *suffix)
+{
+    size_t len = strlen(suffix);
+
+    return len <= c.left && cursor_starts(cursor_slice(c, c.left - len, c.left), suffix);
+}
+
+bool cursor_contains(struct cursor c, const char *text)
+{
+    return c.left > 0 && memmem(c.at, c.left, text, strlen(text));
+}
+
+bool cursor_has_byte(struct cursor c, uint8_t byte)
+{
+    return c.left > 0 && memchr(c.at, byte, c.left);
+}
+
+bool cursor_number(struct cursor c, uint32_t *out)
+{
+    uint64_t value = 0;
+
+    for (size_t i = 0; i < c.left; i++) {
+        if (!isdigit(c.at[i]))
+            return false;
+        value = value * 10 + (uint64_t)(c.at[i] - '0');
+        if (value > UINT32_MAX)
+            return false;
+    }
+    if (c.left > 0)
+        *out = (uint32_t)value;
+    return c.left > 0;
+}

@@ -1,0 +1,73 @@
+/* A bounded view of bytes. Parsers move through input with it, and cannot leave it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "scanner/base/arena.h"
+
+struct cursor {
+    const uint8_t *at;
+    size_t left;
+};
+
+static inline struct cursor cursor_over(const void *data, size_t len)
+{
+    return (struct cursor){.at = data, .left = len};
+}
+
+static inline struct cursor cursor_of(const char *text)
+{
+    return cursor_over(text, strlen(text));
+}
+
+/* The byte at `index`, or 0 outside the view. */
+static inline uint8_t cursor_peek(struct cursor c, size_t index)
+{
+    return index < c.left ? c.at[index] : 0;
+}
+
+/* The part from `start` up to `end`, both clamped to the view. */
+static inline struct cursor cursor_slice(struct cursor c, size_t start, size_t end)
+{
+    end = LESSER(end, c.left);
+    start = LESSER(start, end);
+    return cursor_over(start > 0 ? c.at + start : c.at, end - start);
+}
+
+static inline void cursor_advance(struct cursor *c, size_t len)
+{
+    *c = cursor_slice(*c, len, c->left);
+}
+
+static inline char *cursor_string(struct arena *arena, struct cursor c)
+{
+    return arena_copy(arena, c.at, c.left);
+}
+
+/* Splits off the next `len` bytes. On failure nothing moves. */
+MUST_USE bool cursor_take(struct cursor *c, size_t len, struct cursor *out);
+/* Reads a little-endian integer of up to 4 bytes. */
+MUST_USE bool cursor_le(struct cursor *c, size_t len, uint32_t *out);
+/* Splits off all before the next `separator`, or all that is left, and steps over it. */
+struct cursor cursor_until(struct cursor *c, char separator);
+/* Splits off a line without its LF or CRLF. False at the end. */
+MUST_USE bool cursor_line(struct cursor *c, struct cursor *line);
+/* Splits off the next run of bytes that are not white space. */
+struct cursor cursor_word(struct cursor *c);
+/* Steps over `prefix`, if it is next. */
+bool cursor_skip(struct cursor *c, const char *prefix);
+/* Steps over any bytes of `set`. */
+void cursor_skip_any(struct cursor *c, const char *set);
+struct cursor cursor_trim(struct cursor c);
+struct cursor cursor_without_bom(struct cursor c);
+
+bool cursor_equals(struct cursor c, const char *text);
+bool cursor_equals_nocase(struct cursor c, const char *text);
+bool cursor_starts(struct cursor c, const char *prefix);
+bool cursor_ends(struct cursor c, const char *suffix);
+bool cursor_contains(struct cursor c, const char *text);
+bool cursor_has_byte(struct cursor c, uint8_t byte);
+/* True if the whole view is a decimal number that fits. */
+MUST_USE bool cursor_number(struct cursor c, uint32_t *out);

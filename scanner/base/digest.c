@@ -1,0 +1,136 @@
+#include "scanner/base/digest.h"
+
+#include <ctype.h>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+
+#include "scanner/base/error.h"
+
+static const struct {
+    const char *name;
+    size_t size;
+    const EVP_MD *(*method)(void);
+} algorithms[] = {
+    [ALGORITHM_MD5] = {"md5", MD5_SIZE, EVP_md5},
+    [ALGORITHM_SHA256] = {"sha256", SHA256_SIZE, EVP_sha256},
+    [ALGORITHM_SHA512] = {"sha512", DIGEST_MOST, EVP_sha512},
+};
+
+static const char hex_digits[] = "0123456789abcdef";
+
+static void check(int ok)
+{
+    if (!ok)
+        error_fatal("libcrypto could not compute a digest");
+}
+
+void hasher_start(struct hasher *hasher, enum algorithm algorithm)
+{
+    if (!hasher->context) {
+        /* The host's configuration could load plug-ins, or withhold the MD5 that dpkg uses. */
+        check(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL));
+        hasher->context = memory_check(EVP_MD_CTX_new());
+    }
+    check(EVP_DigestInit_ex(hasher->context, algorithms[algorithm].method(), NULL));
+}
+
+void hasher_add(struct hasher *hasher, struct cursor bytes)
+{
+    check(EVP_DigestUpdate(hasher->context, bytes.at, bytes.left));
+}
+
+size_t hasher_finish(struct hasher *hasher, uint8_t *out)
+{
+    unsigned size = 0;
+
+    check(EVP_DigestFinal_ex(hasher->context, out, &size));
+    return size;
+}
+
+void hasher_clear(struct hasher *hasher)
+{
+    EVP_MD_CTX_free(hasher->context);
+    hasher->context = NULL;
+}
+
+size_t digest_of(enum algorithm algorithm, struct cursor bytes, uint8_t *out)
+{
+    AUTO(hasher_clear) struct hasher hasher = {0};
+
+    hasher_start(&hasher, algorithm);
+    hasher_add(&hasher, bytes);
+    return hasher_finish(&hasher, out);
+}
+
+char *digest_label(struct arena *arena, enum algorithm algorithm, const uint8_t *digest)
+{
+    return arena_printf(arena, "%s:%s", algorithms[algorithm].name,
+                        hex_encode(arena, digest, algorithms[algorithm].size));
+}
+
+char *digest_label_of(struct arena *arena, enum algorithm algorithm, struct cursor bytes)
+{
+    uint8_t digest[DIGEST_MOST];
+
+    digest_of(algorithm, bytes, digest);
+    return digest_label(arena, algorithm, digest);
+}
+
+enum algorithm digest_label_algorithm(const char *label)
+{
+    struct cursor hex = cursor_of(label ?: "");
+    struct cursor name = cursor_until(&hex, ':');
+    size_t len = hex.left;
+
+    cursor_skip_any(&hex, hex_digits);
+    for (enum algorithm a = ALGORITHM_SHA256; a <= ALGORITHM_SHA512; a++)
+        if (cursor_equals(name, algorithms[a].name) && len == 2 * algorithms[a].size &&
+            hex.left == 0)
+            return a;
+    return ALGORITHM_NONE;
+}
+
+char *hex_encode(struct arena *arena, const uint8_t *bytes, size_t len)
+{
+    char *text = arena_alloc(arena, 2 * len + 1);
+
+    for (size_t i = 0; i < len; i++) {
+        text[2 * i] = hex_digits[bytes[i] >> 4];
+        text[2 * i + 1] = hex_digits[bytes[i] & 15];
+    }
+    return text;
+}
+
+static bool decode(struct cursor text, const char *alphabet, unsigned width, uint8_t *out,
+                   size_t len)
+{
+    unsigned pending = 0;
+    unsigned bits = 0;
+
+    if (text.left != (len * 8 + width - 1) / width)
+        return false;
+    for (size_t i = 0, done = 0; i < text.left; i++) {
+        const char *digit = strchr(alphabet, width == 4 ? tolower(text.at[i]) : text.at[i]);
+        if (!digit || !*digit)
+            return false;
+
+        pending = pending << width | (unsigned)(digit - alphabet);
+        bits += width;
+        if (bits >= 8) {
+            bits -= 8;
+            out[done++] = (uint8_t)(pending >> bits);
+        }
+    }
+    return true;
+}
+
+bool hex_decode(struct cursor text, uint8_t *out, size_t len)
+{
+    return decode(text, hex_digits, 4, out, len);
+}
+
+bool base64url_decode(struct cursor text, uint8_t *out, size_t len)
+{
+    return decode(cursor_until(&text, '='),
+                  "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", 6, out, len);
+}

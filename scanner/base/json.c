@@ -1,0 +1,49 @@
+#include "scanner/base/json.h"
+
+#include "scanner/base/buffer.h"
+
+/* cJSON's strings end at a NUL, which would hide what follows. Make each one a space. */
+static void blank_nuls(struct buffer *text)
+{
+    for (size_t i = 0; i < text->len; i++) {
+        if (text->data[i] != '\\')
+            continue;
+        if (cursor_starts(cursor_slice(buffer_view(text), i, text->len), "\\u0000"))
+            text->data[i + 4] = '2';
+        i++;
+    }
+}
+
+cJSON *json_parse(struct cursor bytes)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    bytes = cursor_without_bom(bytes);
+    if (cursor_has_byte(bytes, 0))
+        return NULL;
+    buffer_append(&text, bytes.at, bytes.left);
+    blank_nuls(&text);
+    return cJSON_ParseWithOpts(text.data, NULL, true);
+}
+
+const cJSON *json_get(const cJSON *object, const char *name)
+{
+    const cJSON *found = NULL;
+
+    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item; item = item->next)
+        if (strcasecmp(item->string, name) == 0)
+            found = item;
+    return found;
+}
+
+const char *json_text(const cJSON *object, const char *name)
+{
+    return cJSON_GetStringValue(json_get(object, name));
+}
+
+const cJSON *json_items(const cJSON *object, const char *name)
+{
+    const cJSON *array = json_get(object, name);
+
+    return array && cJSON_IsArray(array) ? array->child : NULL;
+}

@@ -1,0 +1,22 @@
+/* Reading JSON whose shape cannot be trusted. */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "scanner/base/cursor.h"
+
+static inline void json_free(cJSON **json)
+{
+    cJSON_Delete(*json);
+}
+
+#define AUTO_JSON AUTO(json_free)
+
+/* NULL unless `bytes` is one JSON value. A byte-order mark and trailing white space are fine. */
+cJSON *json_parse(struct cursor bytes);
+/* The member as the engines' Go decoder picks it: the last of that name, in any case. */
+const cJSON *json_get(const cJSON *object, const char *name);
+/* NULL unless that member is a string. */
+const char *json_text(const cJSON *object, const char *name);
+/* The first item of that member, or NULL unless it is an array. Follow `next` for the others. */
+const cJSON *json_items(const cJSON *object, const char *name);

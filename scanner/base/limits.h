@@ -1,0 +1,46 @@
+/* Every size, count and depth limit. Reaching one is an error or a gap, never a silent cut. */
+#pragma once
+
+#include <stddef.h>
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+/* What a target may hold. */
+#define LIMIT_METADATA         (16 * MIB)  /* one index, manifest, config or engine reply */
+#define LIMIT_METADATA_TOTAL   (128 * MIB) /* all of them, in an archive that is streamed */
+#define LIMIT_ARCHIVE_MEMBERS  100000
+#define LIMIT_INDEX_DEPTH      8
+#define LIMIT_DESCRIPTORS      4096 /* in all the indexes of one archive */
+#define LIMIT_LAYERS           1024
+#define LIMIT_PATH             4096
+#define LIMIT_TREE_NODES       20000000
+#define LIMIT_SYMLINK_HOPS     40 /* the kernel's */
+#define LIMIT_WALK_DEPTH       256
+#define LIMIT_TABLE            (64 * MIB) /* a package record, an account file or a sudoers file */
+#define LIMIT_SUDO_DEPTH       16         /* includes, and aliases within aliases */
+#define LIMIT_SUDO_STEPS       1000000
+#define LIMIT_SECRETS_PER_FILE 10000
+#define LIMIT_SECRET           (16 * KIB) /* a longer one is known by this much of it */
+#define LIMIT_SECRET_CONTEXT   KIB        /* how far before a secret its name may start */
+#define LIMIT_WORKER_OUTPUT    (2048 * MIB)
+
+/* What a user's own files may hold. */
+#define LIMIT_POLICY       MIB
+#define LIMIT_POLICY_DEPTH 16
+
+/* What a report shows. The counts in it are always whole. */
+#define LIMIT_LOCATIONS       20
+#define LIMIT_GAPS            1000
+#define LIMIT_TEXT_PER_RULE   10
+#define LIMIT_SARIF_LOCATIONS 10   /* GitHub's */
+#define LIMIT_SARIF_RESULTS   5000 /* as many as GitHub keeps */
+
+/* Seconds that an engine may take to accept a connection, and to say whether it has an image. */
+#define LIMIT_ENGINE_CONNECT 10
+#define LIMIT_ENGINE_REPLY   60
+
+/* Working sizes. They shape speed and memory, and never a result. */
+#define BLOCK_SIZE    (256 * KIB)
+#define BLOCKS_QUEUED 16
+#define WHOLE_FILE    (8 * MIB) /* a file up to this size is held, and digested only on need */

@@ -1,0 +1,87 @@
+#include "scanner/base/map.h"
+
+#include <sys/random.h>
+
+#include "scanner/base/error.h"
+
+struct map_slot {
+    const uint8_t *key;
+    const void *value;
+    uint32_t len;
+    uint32_t hash;
+};
+
+void random_fill(void *out, size_t len)
+{
+    if (getentropy(out, len) < 0)
+        error_fatal("the kernel gave no random bytes");
+}
+
+static uint64_t fold(uint64_t a, uint64_t b)
+{
+    unsigned __int128 product = (unsigned __int128)a * b;
+
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint32_t hash_of(const struct map *map, struct cursor key)
+{
+    uint64_t hash = map->seed[0] + key.left;
+
+    for (; key.left > 0; cursor_advance(&key, 16)) {
+        uint64_t words[2] = {0};
+
+        memcpy(words, key.at, LESSER(key.left, sizeof(words)));
+        hash = fold(words[0] ^ map->seed[1], words[1] ^ hash);
+    }
+    return (uint32_t)fold(hash, map->seed[1] | 1);
+}
+
+static struct map_slot *slot_for(const struct map *map, struct cursor key, uint32_t hash)
+{
+    for (size_t i = hash;; i++) {
+        struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
+
+        if (!slot->value || (slot->hash == hash && slot->len == key.left &&
+                             (key.left == 0 || memcmp(slot->key, key.at, key.left) == 0)))
+            return slot;
+    }
+}
+
+static void grow(struct map *map)
+{
+    AUTO_FREE struct map_slot *old = map->slots;
+    size_t old_capacity = map->capacity;
+
+    if (!old)
+        random_fill(map->seed, sizeof(map->seed));
+    map->capacity = old ? old_capacity * 2 : 16;
+    map->slots = memory_check(calloc(map->capacity, sizeof(*map->slots)));
+    for (size_t i = 0; old && i < old_capacity; i++)
+        if (old[i].value)
+            *slot_for(map, cursor_over(old[i].key, old[i].len), old[i].hash) = old[i];
+}
+
+void *map_get(const struct map *map, struct cursor key)
+{
+    return map->count > 0 ? (void *)slot_for(map, key, hash_of(map, key))->value : NULL;
+}
+
+void map_put(struct map *map, struct cursor key, const void *value)
+{
+    if (map->count * 4 >= map->capacity * 3)
+        grow(map);
+
+    uint32_t hash = hash_of(map, key);
+    struct map_slot *slot = slot_for(map, key, hash);
+
+    if (!slot->value)
+        map->count++;
+    *slot = (struct map_slot){key.at, value, (uint32_t)key.left, hash};
+}
+
+void map_clear(struct map *map)
+{
+    free(map->slots);
+    *map = (struct map){0};
+}

@@ -1,0 +1,161 @@
+#include "scanner/base/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "scanner/base/buffer.h"
+
+#define WORD_MOST 64
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends(const char *text, const char *suffix)
+{
+    return cursor_ends(cursor_of(text), suffix);
+}
+
+int text_compare(const char *a, const char *b)
+{
+    return strcmp(a ?: "", b ?: "");
+}
+
+int text_compare_items(const void *a, const void *b)
+{
+    return text_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool text_matches(const char *text, const char *globs)
+{
+    for (struct cursor rest = cursor_of(globs); rest.left > 0;) {
+        struct cursor word = cursor_until(&rest, ' ');
+        char glob[WORD_MOST + 1] = {0};
+
+        if (isalnum(cursor_peek(word, 0)) && cursor_peek(word, 0) != (uint8_t)text[0])
+            continue;
+        memcpy(glob, word.at, LESSER(word.left, WORD_MOST));
+        if (fnmatch(glob, text, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool text_listed(const string_list *list, const char *text)
+{
+    LIST_EACH(item, *list)
+        if (text_equals(*item, text))
+            return true;
+    return false;
+}
+
+char *text_join(struct arena *arena, const string_list *list, const char *separator)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    for (size_t i = 0; i < list->count; i++)
+        buffer_printf(&text, "%s%s", i > 0 ? separator : "", list->items[i]);
+    return arena_string(arena, buffer_text(&text));
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t len = strnlen(b, WORD_MOST);
+    size_t row[WORD_MOST + 1];
+
+    for (size_t j = 0; j < LENGTH(row); j++)
+        row[j] = j;
+    for (size_t i = 0; a[i]; i++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t j = 1; j <= len; j++) {
+            size_t swap = diagonal + (tolower((uint8_t)a[i]) != tolower((uint8_t)b[j - 1]));
+            size_t gap = LESSER(row[j], row[j - 1]) + 1;
+
+            diagonal = row[j];
+            row[j] = LESSER(swap, gap);
+        }
+    }
+    return row[len];
+}
+
+const char *text_nearest(const string_list *candidates, const char *word)
+{
+    const char *best = "";
+    size_t least = SIZE_MAX;
+
+    LIST_EACH(candidate, *candidates) {
+        size_t distance = edit_distance(*candidate, word);
+
+        if (distance < least) {
+            least = distance;
+            best = *candidate;
+        }
+    }
+    return best;
+}
+
+char *path_clean(struct arena *arena, const char *path)
+{
+    struct cursor rest = cursor_of(path);
+    char *clean = arena_alloc(arena, rest.left + 1);
+    size_t len = 0;
+
+    while (rest.left > 0) {
+        struct cursor part = cursor_until(&rest, '/');
+
+        if (cursor_equals(part, "..")) {
+            while (len > 0 && clean[--len] != '/')
+                continue;
+        } else if (part.left > 0 && !cursor_equals(part, ".")) {
+            if (len > 0)
+                clean[len++] = '/';
+            memcpy(clean + len, part.at, part.left);
+            len += part.left;
+        }
+    }
+    clean[len] = '\0';
+    return clean;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+char *path_folder(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return arena_copy(arena, path, slash ? (size_t)(slash - path) : 0);
+}
+
+bool path_within(const char *path, const char *folder)
+{
+    struct cursor rest = cursor_of(path);
+
+    return cursor_skip(&rest, folder) &&
+           (rest.left == 0 || text_ends(folder, "/") || cursor_starts(rest, "/"));
+}
+
+const char *text_number(struct arena *arena, uint64_t number)
+{
+    if (number < 1000)
+        return arena_printf(arena, "%u", (unsigned)number);
+    return arena_printf(arena, "%s,%03u", text_number(arena, number / 1000),
+                        (unsigned)(number % 1000));
+}
+
+const char *text_size(struct arena *arena, uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
+    double size = (double)bytes;
+    size_t unit = 0;
+
+    for (; size >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        size /= 1000;
+    return arena_printf(arena, "%.*f %s", unit > 0 && size < 9.95, size, units[unit]);
+}

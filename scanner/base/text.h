@@ -1,0 +1,39 @@
+/* Small questions about strings and paths. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "scanner/base/arena.h"
+
+static inline bool text_equals(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
+
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+/* Orders strings, with NULL as the empty one. */
+int text_compare(const char *a, const char *b);
+/* For LIST_SORT on a string_list. */
+int text_compare_items(const void *a, const void *b);
+/* True if `text` matches one of the shell patterns in `globs`, which spaces separate. */
+bool text_matches(const char *text, const char *globs);
+bool text_listed(const string_list *list, const char *text);
+char *text_join(struct arena *arena, const string_list *list, const char *separator);
+/* The candidate that takes the fewest edits to become `word`. */
+const char *text_nearest(const string_list *candidates, const char *word);
+
+/* "30,000". */
+const char *text_number(struct arena *arena, uint64_t number);
+/* "2.3 GB". */
+const char *text_size(struct arena *arena, uint64_t bytes);
+
+/* The path relative to the root, without empty, "." or ".." parts. ".." stops at the root. */
+char *path_clean(struct arena *arena, const char *path);
+const char *path_name(const char *path);
+/* All before the last slash, or "" if there is none. */
+char *path_folder(struct arena *arena, const char *path);
+/* True if `path` is `folder`, or is beneath it. */
+bool path_within(const char *path, const char *folder);

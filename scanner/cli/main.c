@@ -1,0 +1,97 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "reports/escape.h"
+#include "scanner/cli/audit.h"
+#include "scanner/cli/manual.h"
+#include "scanner/cli/output.h"
+#include "scanner/cli/policy_file.h"
+
+enum exit_status {
+    EXIT_PASS = 0,
+    EXIT_FAIL = 1,
+    EXIT_ERROR = 2,
+    EXIT_INCOMPLETE = 3,
+};
+
+/* An error can quote a flag, a policy or a target. It gets a report's care, and stays one line. */
+static void complain(struct matcher *matcher, const char *message)
+{
+    static const struct policy no_policy;
+    AUTO(matcher_free) struct matcher *plain = NULL;
+    AUTO_ARENA struct arena scratch = {0};
+    struct error err;
+
+    if (!matcher && matcher_new(&no_policy, &plain, &err) < 0)
+        message = err.message;
+    else
+        message = matcher_redact(matcher ?: plain, &scratch, message);
+    (void)dprintf(STDERR_FILENO, TOOL_NAME ": %s\n", escape_terminal(&scratch, message));
+}
+
+static int print_text(const struct options *options, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    if (options->command == COMMAND_HELP)
+        options_help(&text);
+    else if (options->command == COMMAND_VERSION)
+        buffer_puts(&text, TOOL_NAME " " TOOL_VERSION "\n");
+    else if (options->command == COMMAND_RULES)
+        manual_list_rules(&text);
+    else
+        manual_explain(options->rule, &text);
+    return output_to_stdout(&text, err);
+}
+
+static int run(struct options *options, struct matcher **matcher, struct error *err)
+{
+    enum verdict verdict = VERDICT_INCOMPLETE;
+    int r = 0;
+
+    if (options->command != COMMAND_AUDIT)
+        return print_text(options, err);
+    if ((options->policy_path && (r = policy_file_load(options, err)) < 0) ||
+        (r = matcher_new(&options->policy, matcher, err)) < 0 ||
+        (r = audit_run(options, *matcher, &verdict, err)) < 0)
+        return r;
+
+    if (verdict != VERDICT_INCOMPLETE)
+        return verdict == VERDICT_PASS ? EXIT_PASS : EXIT_FAIL;
+    if (options->format != text_write) /* or a CI log would show a failure with no cause */
+        complain(*matcher, err->message);
+    return EXIT_INCOMPLETE;
+}
+
+static void prepare_process(void)
+{
+    /* A closed pipe or a file-size limit must give an error, and an inherited SIG_IGN must not hide
+     * how a worker ended. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGCHLD, SIG_DFL);
+
+    /* Fill any closed standard descriptor, so that no file takes its number. Writes still fail. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
+}
+
+int main(int argc, char **argv)
+{
+    struct matcher *matcher = NULL;
+    struct options options;
+    struct error err = {0};
+
+    prepare_process();
+    int r = options_parse(argc, argv, &options, &err);
+    if (r == 0)
+        r = run(&options, &matcher, &err);
+    if (r < 0)
+        complain(matcher, err.message);
+
+    matcher_free(&matcher);
+    arena_clear(&options.arena);
+    return r < 0 ? EXIT_ERROR : r;
+}

@@ -1,0 +1,40 @@
+/* The command line. */
+#pragma once
+
+#include "reports/writers.h"
+#include "scanner/base/error.h"
+#include "scanner/image/platform.h"
+
+enum command {
+    COMMAND_AUDIT,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+    COMMAND_RULES,
+    COMMAND_EXPLAIN,
+};
+
+struct output {
+    report_writer *write;
+    const char *path;
+};
+
+struct options {
+    struct arena arena;
+    enum command command;
+    const char *rule; /* to explain */
+    const char *image;
+    const char *rootfs;
+    struct platform platform;
+    report_writer *format;
+    LIST(struct output) outputs;
+    const char *policy_path;
+    double timeout; /* seconds, or 0 */
+    bool has_fail_on;
+    struct policy policy; /* the flags alone, until policy_file_load adds the file */
+};
+
+MUST_USE int options_parse(int argc, char **argv, struct options *out, struct error *err);
+void options_help(struct buffer *out);
+
+/* NAME, UID, or either with :GROUP. */
+bool user_is_well_formed(const char *user);

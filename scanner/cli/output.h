@@ -1,0 +1,13 @@
+/* Writes to standard output and to report files. */
+#pragma once
+
+#include "scanner/base/buffer.h"
+#include "scanner/base/error.h"
+
+MUST_USE int output_to_stdout(const struct buffer *bytes, struct error *err);
+/* Says now, and not after the audit, if the file plainly cannot be written. */
+MUST_USE int output_check(const char *path, struct error *err);
+/* A regular file is replaced at once or not at all. A pipe or a device is written to. */
+MUST_USE int output_to_file(const char *path, const struct buffer *bytes, struct error *err);
+/* True on a terminal that shows escape codes. */
+bool output_is_terminal(int fd);

@@ -1,0 +1,259 @@
+#include "scanner/cli/policy_file.h"
+
+#include "rules/registry.h"
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/base/yaml.h"
+#include "scanner/secrets/matcher.h"
+
+struct loader {
+    struct options *options;
+    struct arena *arena;
+    struct policy *policy;
+    struct error *err;
+};
+
+enum shape {
+    SHAPE_TEXT,
+    SHAPE_TEXTS, /* a list, or one text in place of it. `read` gets each */
+    SHAPE_MAPS,  /* likewise */
+    SHAPE_MAP,
+};
+
+struct key {
+    const char *name;
+    enum shape shape;
+    int (*read)(struct loader *l, const struct yaml *node);
+    const struct key *children; /* in place of `read` */
+};
+
+PRINTF(3, 4)
+static int refuse(struct loader *l, const struct yaml *node, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    const char *cause = arena_vprintf(l->arena, format, args);
+    va_end(args);
+    return error_set(l->err, -EINVAL, "line %zu: %s", node->line, cause);
+}
+
+static const char *trimmed(struct loader *l, const struct yaml *node)
+{
+    return cursor_string(l->arena, cursor_trim(cursor_of(node->text)));
+}
+
+static int read_version(struct loader *l, const struct yaml *node)
+{
+    if (!text_matches(trimmed(l, node), "1 1.0"))
+        return refuse(l, node, "version must be 1; a later one needs a later sbx-audit");
+    return 0;
+}
+
+static int read_fail_on(struct loader *l, const struct yaml *node)
+{
+    enum severity level = SEVERITY_MEDIUM;
+
+    if (!severity_parse(trimmed(l, node), "never", &level))
+        return refuse(l, node, "fail_on must be info, low, medium, high, critical or never");
+    if (!l->options->has_fail_on)
+        l->policy->fail_on = level;
+    return 0;
+}
+
+static int read_required(struct loader *l, const struct yaml *node)
+{
+    const char *name = NULL;
+
+    if (!registry_name(trimmed(l, node), NAMES_OF_STEPS | NAMES_OF_RULES, &name))
+        return refuse(l, node, "%s is not a step or a rule; did you mean %s?", node->text, name);
+    LIST_PUSH(l->arena, l->policy->required, name);
+    return 0;
+}
+
+static int read_user(struct loader *l, const struct yaml *node)
+{
+    if (!user_is_well_formed(trimmed(l, node)))
+        return refuse(l, node, "user must be NAME or UID[:GID]");
+    if (!l->policy->user) {
+        l->policy->user = trimmed(l, node);
+        l->policy->user_from = "the policy";
+    }
+    return 0;
+}
+
+static int read_scope(struct loader *l, const struct yaml *node)
+{
+    l->policy->all_source = strcasecmp(trimmed(l, node), "all") == 0;
+    if (!l->policy->all_source && strcasecmp(trimmed(l, node), "first-party") != 0)
+        return refuse(l, node, "scope must be first-party or all");
+    return 0;
+}
+
+static bool is_name(const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if (!name_has_byte((uint8_t)*at))
+            return false;
+    return text[0] != '\0';
+}
+
+static int add_name(struct loader *l, const struct yaml *node, string_list *list)
+{
+    if (!is_name(trimmed(l, node)))
+        return refuse(l, node,
+                      "a name has only letters, digits, _, - and .; write several as [a, b]");
+    LIST_PUSH(l->arena, *list, trimmed(l, node));
+    return 0;
+}
+
+static int read_package(struct loader *l, const struct yaml *node)
+{
+    return add_name(l, node, &l->policy->packages);
+}
+
+static int read_secret_name(struct loader *l, const struct yaml *node)
+{
+    return add_name(l, node, &l->policy->secret_names);
+}
+
+static int read_workspace(struct loader *l, const struct yaml *node)
+{
+    const char *path = trimmed(l, node);
+
+    if (path[0] != '/' || !path_clean(l->arena, path)[0] || strpbrk(path, "*?"))
+        return refuse(
+            l, node,
+            "a workspace must be the absolute path of a folder beneath /, with no wildcard");
+    LIST_PUSH(l->arena, l->policy->workspaces, path);
+    return 0;
+}
+
+static int read_map(struct loader *l, const struct yaml *map, const struct key *keys);
+
+static int read_pattern(struct loader *l, const struct yaml *node)
+{
+    static const struct key keys[] = {{.name = "id"}, {.name = "regex"}, {0}};
+    const struct yaml *id = yaml_get(node, "id");
+    const struct yaml *regex = yaml_get(node, "regex");
+
+    int r = read_map(l, node, keys);
+    if (r < 0)
+        return r;
+    if (!id || !regex || id->kind != YAML_TEXT || regex->kind != YAML_TEXT)
+        return refuse(l, node, "a pattern needs an id and a regex");
+    if (!is_name(trimmed(l, id)))
+        return refuse(l, id, "an id has only letters, digits, _, - and .");
+
+    /* A block scalar ends in a newline that nobody means to match. */
+    const char *expression =
+        arena_copy(l->arena, regex->text, strlen(regex->text) - text_ends(regex->text, "\n"));
+    if (matcher_check_pattern(expression, l->err) < 0)
+        return refuse(l, regex, "%s", l->err->message);
+    LIST_PUSH(l->arena, l->policy->secret_patterns,
+              (struct secret_pattern){trimmed(l, id), expression});
+    return 0;
+}
+
+static int read_rules(struct loader *l, const struct yaml *node)
+{
+    LIST_EACH(pair, node->pairs) {
+        /* YAML 1.1 takes `off` for a boolean, so a file that passed through it says `false`. */
+        const char *text = pair->value->kind == YAML_TEXT ? trimmed(l, pair->value) : "";
+        struct rule_setting setting = {0};
+
+        if (!registry_name(pair->key->text, NAMES_OF_RULES, &setting.rule))
+            return refuse(l, pair->key, "%s is not a rule; did you mean %s?", pair->key->text,
+                          setting.rule);
+        if (!severity_parse(text, "off", &setting.severity) &&
+            !severity_parse(text, "false", &setting.severity))
+            return refuse(l, pair->key, "%s must be off, info, low, medium, high or critical",
+                          setting.rule);
+        LIST_PUSH(l->arena, l->policy->rules, setting);
+    }
+    return 0;
+}
+
+static const struct key workload_keys[] = {{"user", SHAPE_TEXT, read_user, NULL}, {0}};
+
+static const struct key source_keys[] = {
+    {"scope", SHAPE_TEXT, read_scope, NULL},
+    {"packages", SHAPE_TEXTS, read_package, NULL},
+    {"workspace", SHAPE_TEXTS, read_workspace, NULL},
+    {0},
+};
+
+static const struct key secrets_keys[] = {
+    {"names", SHAPE_TEXTS, read_secret_name, NULL},
+    {"patterns", SHAPE_MAPS, read_pattern, NULL},
+    {0},
+};
+
+static const struct key top_keys[] = {
+    {"version", SHAPE_TEXT, read_version, NULL},   {"fail_on", SHAPE_TEXT, read_fail_on, NULL},
+    {"require", SHAPE_TEXTS, read_required, NULL}, {"workload", SHAPE_MAP, NULL, workload_keys},
+    {"source", SHAPE_MAP, NULL, source_keys},      {"secrets", SHAPE_MAP, NULL, secrets_keys},
+    {"rules", SHAPE_MAP, read_rules, NULL},        {0},
+};
+
+static int read_one(struct loader *l, const struct key *key, const struct yaml *node)
+{
+    static const char *const expected[] = {"a single value", "a list of words", "a list of maps",
+                                           "a map of keys and values"};
+
+    if (node->kind == YAML_NOTHING)
+        return 0;
+    if (node->kind != (key->shape >= SHAPE_MAPS ? YAML_MAP : YAML_TEXT))
+        return refuse(l, node, "%s must be %s", key->name, expected[key->shape]);
+    if (key->children)
+        return read_map(l, node, key->children);
+    return key->read ? key->read(l, node) : 0;
+}
+
+static int read_value(struct loader *l, const struct key *key, const struct yaml *node)
+{
+    if (node->kind != YAML_LIST || (key->shape != SHAPE_TEXTS && key->shape != SHAPE_MAPS))
+        return read_one(l, key, node);
+
+    LIST_EACH(item, node->items) {
+        int r = read_one(l, key, *item);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+static int read_map(struct loader *l, const struct yaml *map, const struct key *keys)
+{
+    LIST_EACH(pair, map->pairs) {
+        const struct key *key = keys;
+        string_list names = {0};
+
+        for (; key->name && !text_equals(key->name, pair->key->text); key++)
+            LIST_PUSH(l->arena, names, key->name);
+        if (!key->name)
+            return refuse(l, pair->key, "unknown key %s; the nearest known key is %s",
+                          pair->key->text, text_nearest(&names, pair->key->text));
+
+        int r = read_value(l, key, pair->value);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+int policy_file_load(struct options *options, struct error *err)
+{
+    static const struct key whole = {"the policy", SHAPE_MAP, NULL, top_keys};
+    struct loader loader = {options, &options->arena, &options->policy, err};
+    AUTO_BUFFER struct buffer text = {0};
+    const struct yaml *root = NULL;
+
+    int r = buffer_read_file(&text, options->policy_path, LIMIT_POLICY);
+    if (r < 0)
+        return error_system(err, r, "cannot read the policy %s", options->policy_path);
+    if ((r = yaml_parse(loader.arena, buffer_view(&text), &root, err)) < 0 ||
+        (r = read_one(&loader, &whole, root)) < 0)
+        return error_wrap(err, r, "%s", options->policy_path);
+    return 0;
+}

@@ -1,0 +1,8 @@
+/* Applies the files that a worker sent to the tree, with an overlay filesystem's meaning. */
+#pragma once
+
+#include "scanner/model/facts.h"
+
+/* `stream` is a worker's messages for one layer, and layers come in order. With NO_LAYER it is a
+ * whole filesystem, in which no name is a whiteout. What cannot be applied becomes a gap. */
+void merge_files(struct facts *facts, struct cursor stream, int layer);

@@ -1,0 +1,56 @@
+#include "scanner/files/rootfs.h"
+
+#include <fcntl.h>
+
+#include "scanner/files/merge.h"
+#include "scanner/files/ownership.h"
+#include "scanner/files/walk.h"
+
+struct task {
+    int fd;
+    struct reading reading;
+};
+
+static int run_walk(const void *context, struct channel *channel, struct error *err)
+{
+    const struct task *task = context;
+
+    walk_tree(task->fd, task->reading, channel);
+    return 0;
+}
+
+static bool holds(const struct facts *facts, const char *path)
+{
+    return tree_find(&facts->tree, path) != NULL;
+}
+
+int rootfs_collect(const char *path, struct reading reading, struct pool *pool, struct facts *facts,
+                   struct error *err)
+{
+    AUTO_FD int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 && errno == ENOTDIR)
+        return error_set(err, -ENOTDIR,
+                         "%s is not a folder; unpack it first, or use --image for an image archive",
+                         path);
+    if (fd < 0)
+        return error_system(err, -errno, "cannot open %s", path);
+
+    struct job job = {.run = run_walk, .context = &(struct task){fd, reading}};
+    pool_run(pool, &job, 1);
+
+    facts->target = (struct target){.kind = "rootfs", .name = path, .source = "folder"};
+    facts->present = FACT_FILES | FACT_FILE_SECRETS;
+    merge_files(facts, buffer_view(&job.output), NO_LAYER);
+    buffer_clear(&job.output);
+    if (job.end != JOB_DONE)
+        facts_lose_files(facts, job_gap_kind(&job), NO_LAYER, "%s was not read to its end: %s",
+                         path, job.why.message);
+    ownership_settle(facts);
+
+    /* Either would pass, without the files that the user meant having been seen. */
+    if (holds(facts, "oci-layout") && holds(facts, "blobs"))
+        return error_set(err, -EINVAL, "%s is an OCI image folder; use --image oci:%s", path, path);
+    if (facts->gaps.count == 0 && !facts->tree.root->children)
+        return error_set(err, -ENOENT, "%s is empty; is the filesystem mounted?", path);
+    return 0;
+}

@@ -1,0 +1,34 @@
+#include "scanner/files/tables.h"
+
+#include <fnmatch.h>
+
+#include "scanner/base/text.h"
+
+/* A layer is read without knowing the others, and so without knowing where its symlinks lead.
+ * These go by the end of a path alone. */
+static const struct {
+    const char *ending;
+    const char *glob;
+    table_reader *read;
+} readers[] = {
+    {".list", "*dpkg/info/*", dpkg_list_read},
+    {".md5sums", "*dpkg/*", dpkg_md5sums_read},
+    {"dpkg/status", "*", dpkg_status_read},
+    {".dist-info/RECORD", "*", python_record_read},
+    {".dist-info/direct_url.json", "*", direct_url_read},
+    {"passwd", "*", accounts_read},
+    {"group", "*", accounts_read},
+    {"shadow", "*", accounts_read},
+};
+
+table_reader *table_reader_for(const char *path, struct cursor head)
+{
+    if (cursor_starts(head, "\177ELF"))
+        return NULL;
+    if (strstr(path, "sudoers"))
+        return sudoers_read;
+    for (size_t i = 0; i < LENGTH(readers); i++)
+        if (text_ends(path, readers[i].ending) && fnmatch(readers[i].glob, path, 0) == 0)
+            return readers[i].read;
+    return cursor_starts(head, "root:") ? accounts_read : NULL;
+}

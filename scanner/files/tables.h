@@ -1,0 +1,18 @@
+/* Readers of the files whose content the rules need: accounts, sudoers and package records. */
+#pragma once
+
+#include "scanner/model/file.h"
+
+/* Each fills in the fact's traits and details, from the whole of a file. */
+typedef void table_reader(struct arena *arena, struct cursor text, struct file_fact *fact);
+
+table_reader accounts_read;
+table_reader sudoers_read;
+table_reader dpkg_list_read;
+table_reader dpkg_md5sums_read;
+table_reader dpkg_status_read;
+table_reader python_record_read;
+table_reader direct_url_read;
+
+/* The reader for a file at `path` that starts with `head`, or NULL. */
+table_reader *table_reader_for(const char *path, struct cursor head);

@@ -1,0 +1,197 @@
+#include "scanner/files/walk.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
+
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/files/mounts.h"
+
+struct walk {
+    struct content content;
+    struct buffer path;
+    struct buffer mountinfo;
+    char block[BLOCK_SIZE];
+    char names[XATTR_LIST_MAX];
+};
+
+static void report(struct walk *w, enum gap_kind kind, const char *reason)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    const char *path = path_clean(&scratch, buffer_text(&w->path));
+
+    channel_send_gap(w->content.channel, kind, FACT_FILES,
+                     matcher_redact(w->content.reading.matcher, &scratch, path), "%s", reason);
+}
+
+static void report_errno(struct walk *w, int code)
+{
+    struct error err;
+
+    if (code == ENOENT) /* it was deleted in the meantime */
+        return;
+    if (code == EACCES || code == EPERM)
+        error_set(&err, -code, "permission denied; run as root, or as the files' owner");
+    else
+        error_system(&err, -code, "it cannot be read");
+    report(w, GAP_UNREADABLE, err.message);
+}
+
+/* The name may be a symlink or a FIFO by now, so neither follow nor wait. */
+static int open_entry(int folder_fd, const char *name, const struct statx *seen)
+{
+    int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
+    AUTO_FD int fd = openat(folder_fd, name, flags | O_NOATIME);
+    struct stat opened;
+
+    if (fd < 0 && errno == EPERM) /* only the owner may ask for O_NOATIME */
+        fd = openat(folder_fd, name, flags);
+    if (fd < 0 || fstat(fd, &opened) < 0)
+        return -errno;
+    return (opened.st_mode & S_IFMT) == (seen->stx_mode & S_IFMT) ? MOVE(fd, -1) : -ESTALE;
+}
+
+static void read_xattrs(struct walk *w, int fd)
+{
+    ssize_t len = flistxattr(fd, w->names, sizeof(w->names));
+
+    for (struct cursor names = cursor_over(w->names, len > 0 ? (size_t)len : 0); names.left > 0;) {
+        const char *name = (const char *)cursor_until(&names, '\0').at;
+        ssize_t size = fgetxattr(fd, name, w->block, XATTR_SIZE_MAX);
+
+        if (size >= 0)
+            content_xattr(&w->content, name, cursor_over(w->block, (size_t)size));
+    }
+}
+
+static int read_bytes(struct walk *w, int fd, const struct statx *status)
+{
+    bool sparse = status->stx_blocks * 512 < status->stx_size;
+
+    while (w->content.position < status->stx_size) {
+        off_t at = (off_t)w->content.position;
+        off_t data = sparse ? lseek(fd, at, SEEK_DATA) : at;
+
+        if (data < 0)
+            data = errno == ENXIO ? (off_t)status->stx_size : at;
+        if (data > at) {
+            content_hole(&w->content, (uint64_t)(data - at));
+            continue;
+        }
+
+        ssize_t got = TEMP_FAILURE_RETRY(pread(fd, w->block, sizeof(w->block), at));
+        if (got <= 0)
+            return got < 0 ? -errno : 0;
+        content_feed(&w->content, cursor_over(w->block, (size_t)got));
+    }
+    return 0;
+}
+
+/* Sends the fact for one name. `fd` is open on it, or is negative. */
+static void describe(struct walk *w, int fd, const struct statx *status, const char *link)
+{
+    struct file_fact fact = {
+        .path = buffer_text(&w->path),
+        .size = S_ISREG(status->stx_mode) ? status->stx_size : 0,
+        .file = {.mode = status->stx_mode,
+                 .uid = status->stx_uid,
+                 .gid = status->stx_gid,
+                 .link = link},
+    };
+    int r = 0;
+
+    content_begin(&w->content, &fact);
+    if (fd >= 0)
+        read_xattrs(w, fd);
+    if (fd >= 0 && S_ISREG(status->stx_mode))
+        r = read_bytes(w, fd, status);
+    content_end(&w->content);
+    if (r < 0)
+        report_errno(w, -r);
+}
+
+static bool may_enter(struct walk *w, const struct statx *status)
+{
+    if (!(status->stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return true;
+
+    enum mount_class class = mount_classify(buffer_view(&w->mountinfo), status->stx_mnt_id);
+    if (class == MOUNT_REMOTE || class == MOUNT_UNKNOWN)
+        report(w, GAP_UNREADABLE,
+               "a filesystem that could hang the audit is mounted here; audit it with its own "
+               "--rootfs");
+    return class == MOUNT_STORED;
+}
+
+static void visit(struct walk *w, int folder_fd, const char *name, int depth);
+
+static void visit_children(struct walk *w, int *fd, int depth)
+{
+    size_t len = w->path.len;
+    DIR *folder = fdopendir(*fd);
+
+    if (!folder) {
+        report_errno(w, errno);
+        return;
+    }
+    *fd = -1; /* the stream owns it now */
+    for (const struct dirent *child; errno = 0, (child = readdir(folder));) {
+        if (text_equals(child->d_name, ".") || text_equals(child->d_name, ".."))
+            continue;
+        buffer_printf(&w->path, "/%s", child->d_name);
+        visit(w, dirfd(folder), child->d_name, depth + 1);
+        buffer_truncate(&w->path, len);
+    }
+    if (errno != 0)
+        report_errno(w, errno);
+    (void)closedir(folder);
+}
+
+static void visit(struct walk *w, int folder_fd, const char *name, int depth)
+{
+    struct statx status;
+    AUTO_FD int fd = -1;
+    const char *link = NULL;
+
+    if (depth > LIMIT_WALK_DEPTH || w->path.len > LIMIT_PATH) {
+        report(w, GAP_LIMIT, "it is nested too deeply to be read");
+        return;
+    }
+    if (statx(folder_fd, name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
+              STATX_BASIC_STATS | STATX_MNT_ID, &status) < 0) {
+        report_errno(w, errno);
+        return;
+    }
+    if (depth > 0 && !may_enter(w, &status))
+        return;
+
+    if (S_ISLNK(status.stx_mode)) {
+        ssize_t len = readlinkat(folder_fd, name, w->block, LIMIT_PATH);
+
+        w->block[len > 0 ? len : 0] = '\0';
+        link = w->block;
+    } else if (S_ISDIR(status.stx_mode) || (S_ISREG(status.stx_mode) && status.stx_size > 0)) {
+        fd = open_entry(folder_fd, name, &status);
+        if (fd < 0)
+            report_errno(w, -fd);
+    }
+    describe(w, fd, &status, link);
+    if (fd >= 0 && S_ISDIR(status.stx_mode))
+        visit_children(w, &fd, depth);
+}
+
+void walk_tree(int root_fd, struct reading reading, struct channel *channel)
+{
+    AUTO_FREE struct walk *w = memory_check(calloc(1, sizeof(*w)));
+
+    w->content = (struct content){.reading = reading, .channel = channel};
+    /* Without it, each mount is of an unknown kind, and is reported when it is met. */
+    if (buffer_read_file(&w->mountinfo, "/proc/self/mountinfo", LIMIT_METADATA) < 0)
+        buffer_clear(&w->mountinfo);
+    visit(w, root_fd, ".", 0);
+    content_clear(&w->content);
+    buffer_clear(&w->path);
+    buffer_clear(&w->mountinfo);
+}

@@ -1,0 +1,176 @@
+#include "scanner/image/choose.h"
+
+#include "scanner/base/text.h"
+
+#define OFFERS_SHOWN 8
+
+typedef LIST(const struct candidate *) shortlist;
+
+/* "foo", "foo:latest" and "docker.io/library/foo:latest" are one name. */
+static struct cursor short_name(const char *name)
+{
+    struct cursor rest = cursor_of(name);
+
+    if (cursor_skip(&rest, "docker.io/"))
+        cursor_skip(&rest, "library/");
+    else
+        cursor_skip(&rest, "localhost/");
+    if (cursor_ends(rest, ":latest"))
+        rest.left -= strlen(":latest");
+    return rest;
+}
+
+static bool has_name(struct arena *arena, const struct candidate *image, const char *name)
+{
+    const char *wanted = cursor_string(arena, short_name(name));
+
+    LIST_EACH(own, image->names)
+        if (cursor_equals(short_name(*own), wanted))
+            return true;
+    return false;
+}
+
+static const char *offer_list(struct arena *arena, string_list offers)
+{
+    if (offers.count > OFFERS_SHOWN) {
+        offers.items[OFFERS_SHOWN] = "...";
+        offers.count = OFFERS_SHOWN + 1;
+    }
+    return text_join(arena, &offers, ", ");
+}
+
+/* For each image, a name that no other has, or else its number. */
+static string_list selectors(struct arena *arena, const struct inventory *inventory)
+{
+    string_list result = {0};
+
+    for (size_t i = 0; i < LESSER(inventory->images.count, OFFERS_SHOWN + 1); i++) {
+        const struct candidate *image = &inventory->images.items[i];
+        const char *name = image->names.count > 0 ? image->names.items[0] : NULL;
+
+        LIST_EACH(other, inventory->images)
+            if (name && other != image && has_name(arena, other, name))
+                name = NULL;
+        LIST_PUSH(arena, result, name ?: arena_printf(arena, "@%zu", i));
+    }
+    return result;
+}
+
+static int ask_for_name(struct arena *arena, const struct inventory *inventory,
+                        const struct wish *wish, const char *problem, struct error *err)
+{
+    string_list offers = selectors(arena, inventory);
+
+    return error_set(err, -EINVAL, "%s (%s); choose one, as in --image %s:%s", problem,
+                     offer_list(arena, offers), wish->prefix,
+                     offers.count > 0 ? offers.items[0] : "");
+}
+
+static int ask_for_platform(struct arena *arena, const shortlist *images, struct platform wanted,
+                            struct error *err)
+{
+    string_list offers = {0};
+
+    LIST_EACH(image, *images) {
+        const char *text = platform_text(arena, (*image)->platform);
+
+        if (!text_listed(&offers, text))
+            LIST_PUSH(arena, offers, text);
+    }
+    return error_set(err, -ENOENT, "it has no image for %s, only for %s; choose with --platform",
+                     platform_text(arena, wanted), offer_list(arena, offers));
+}
+
+/* One whose platform is not known, because it is damaged, could be the one. */
+static shortlist for_platform(struct arena *arena, const shortlist *images, struct platform wanted)
+{
+    shortlist kept = {0};
+
+    LIST_EACH(image, *images)
+        if (platform_satisfies((*image)->platform, wanted) ||
+            ((*image)->problem && !(*image)->platform.os))
+            LIST_PUSH(arena, kept, *image);
+    return kept;
+}
+
+/* True if they are one image's builds: no two go by different names. */
+static bool share_a_name(struct arena *arena, const shortlist *images)
+{
+    const char *name = NULL;
+
+    LIST_EACH(image, *images) {
+        if ((*image)->names.count == 0)
+            continue;
+        name = name ?: (*image)->names.items[0];
+        if (!has_name(arena, *image, name))
+            return false;
+    }
+    return true;
+}
+
+/* An engine exports a whole index, but the blobs of only the platforms that it has. */
+static shortlist for_this_host(struct arena *arena, const shortlist *images)
+{
+    struct platform host = platform_of_host(arena);
+    shortlist held = {0};
+
+    LIST_EACH(image, *images)
+        if (!(*image)->absent || !(*image)->platform.os)
+            LIST_PUSH(arena, held, *image);
+    if (held.count == 1)
+        return held;
+    if (held.count == 0)
+        held = *images;
+
+    shortlist exact = for_platform(arena, &held, host);
+    host.variant = NULL;
+    return exact.count > 0 ? exact : for_platform(arena, &held, host);
+}
+
+static bool one_family(const shortlist *images)
+{
+    LIST_EACH(image, *images)
+        if (images->count > 1 &&
+            ((*image)->family == 0 || (*image)->family != images->items[0]->family))
+            return false;
+    return true;
+}
+
+int choose_image(struct arena *arena, const struct inventory *inventory, const struct wish *wish,
+                 const struct candidate **out, struct error *err)
+{
+    shortlist named = {0};
+
+    for (size_t i = 0; i < inventory->images.count; i++)
+        if (!wish->name || has_name(arena, &inventory->images.items[i], wish->name) ||
+            text_equals(wish->name, arena_printf(arena, "@%zu", i)))
+            LIST_PUSH(arena, named, &inventory->images.items[i]);
+    if (named.count == 0)
+        return ask_for_name(arena, inventory, wish, "that is not the name of an image in it", err);
+
+    shortlist left = named;
+    if (wish->platform.os)
+        left = for_platform(arena, &named, wish->platform);
+    else if (named.count > 1 && share_a_name(arena, &named))
+        left = for_this_host(arena, &named);
+    if (left.count == 0) {
+        struct platform host = platform_of_host(arena);
+
+        host.variant = NULL;
+        return ask_for_platform(arena, &named, wish->platform.os ? wish->platform : host, err);
+    }
+
+    /* Within one index, the first match wins. */
+    const struct candidate *first = left.items[0];
+    LIST_EACH(image, left)
+        if ((*image)->problem && (*image == first || !one_family(&left)))
+            return error_set(err, -EBADMSG, "%s; save or copy the image again", (*image)->problem);
+    if (!one_family(&left))
+        return ask_for_name(arena, inventory, wish, "it holds several images", err);
+    if (first->platform.os && !text_equals(first->platform.os, "linux"))
+        return error_set(err, -ENOTSUP,
+                         "it is an image for %s, and only Linux images can be audited",
+                         first->platform.os);
+    *out = first;
+    return 0;
+}

@@ -1,0 +1,13 @@
+/* Picks the one image of an archive that the user means. It never guesses between two. */
+#pragma once
+
+#include "scanner/image/inventory.h"
+
+struct wish {
+    struct platform platform;
+    const char *name;   /* a tag, or @N for the Nth image from 0. Or NULL */
+    const char *prefix; /* what to type before ":NAME" to choose an image */
+};
+
+MUST_USE int choose_image(struct arena *arena, const struct inventory *inventory,
+                          const struct wish *wish, const struct candidate **out, struct error *err);

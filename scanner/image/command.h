@@ -1,0 +1,9 @@
+/* Picks out what an image's entry point and command run. Nothing is executed, and a wrapper
+ * script is not looked into. */
+#pragma once
+
+#include "scanner/model/facts.h"
+
+/* Each text is that list's arguments, joined by spaces. Fills `programs`, `scripts`, `modules`. */
+void command_read(struct arena *arena, const char *entry_point, const char *command,
+                  struct image_config *out);

@@ -1,0 +1,182 @@
+#include "scanner/image/conveyor.h"
+
+#include <pthread.h>
+
+#include "scanner/base/limits.h"
+
+struct conveyor {
+    struct supply supply;
+    enum algorithm algorithm;
+    struct hasher hasher;
+    pthread_t filler;
+    pthread_t digester;
+    uint8_t *blocks;
+
+    pthread_mutex_t lock; /* guards all that follows */
+    pthread_cond_t more;
+    pthread_cond_t room;
+    size_t sizes[BLOCKS_QUEUED];
+    /* Counts of blocks. A block is free again once it is both digested and returned. */
+    size_t filled;
+    size_t digested;
+    size_t returned;
+    bool lent;
+    bool ended;
+    bool stopped;
+    int result;
+    struct error err;
+};
+
+static uint8_t *block_at(const struct conveyor *c, size_t index)
+{
+    return c->blocks + index % BLOCKS_QUEUED * BLOCK_SIZE;
+}
+
+static size_t blocks_in_use(const struct conveyor *c)
+{
+    return c->filled - (c->algorithm ? LESSER(c->digested, c->returned) : c->returned);
+}
+
+/* Waking the filler for several blocks at once saves switches between threads. */
+static void offer_room(struct conveyor *c)
+{
+    if (blocks_in_use(c) <= BLOCKS_QUEUED / 2 || c->ended)
+        pthread_cond_broadcast(&c->room);
+}
+
+/* With the lock held. Empty once there is no such block to come. */
+static struct cursor await_block(struct conveyor *c, size_t index)
+{
+    while (index >= c->filled && !c->ended && !c->stopped)
+        pthread_cond_wait(&c->more, &c->lock);
+    return cursor_over(block_at(c, index), index < c->filled ? c->sizes[index % BLOCKS_QUEUED] : 0);
+}
+
+static void *run_filler(void *argument)
+{
+    struct conveyor *c = argument;
+
+    pthread_mutex_lock(&c->lock);
+    while (!c->ended && !c->stopped) {
+        if (blocks_in_use(c) == BLOCKS_QUEUED) {
+            pthread_cond_wait(&c->room, &c->lock);
+            continue;
+        }
+
+        uint8_t *block = block_at(c, c->filled);
+        struct error err = {0};
+        size_t size = 0;
+
+        pthread_mutex_unlock(&c->lock);
+        int r = c->supply.fill(c->supply.context, block, BLOCK_SIZE, &size, &err);
+        pthread_mutex_lock(&c->lock);
+
+        if (size > 0)
+            c->sizes[c->filled++ % BLOCKS_QUEUED] = size;
+        c->ended = r < 0 || size < BLOCK_SIZE;
+        c->result = r;
+        c->err = err;
+        pthread_cond_broadcast(&c->more);
+    }
+    pthread_mutex_unlock(&c->lock);
+    return NULL;
+}
+
+static void *run_digester(void *argument)
+{
+    struct conveyor *c = argument;
+
+    pthread_mutex_lock(&c->lock);
+    for (struct cursor block; (block = await_block(c, c->digested)).left > 0;) {
+        pthread_mutex_unlock(&c->lock);
+        hasher_add(&c->hasher, block);
+        pthread_mutex_lock(&c->lock);
+        c->digested++;
+        offer_room(c);
+    }
+    pthread_mutex_unlock(&c->lock);
+    return NULL;
+}
+
+struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm)
+{
+    struct conveyor *c = memory_check(malloc(sizeof(*c)));
+
+    *c = (struct conveyor){.supply = supply,
+                           .algorithm = algorithm,
+                           .blocks = memory_check(malloc(BLOCKS_QUEUED * BLOCK_SIZE)),
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .more = PTHREAD_COND_INITIALIZER,
+                           .room = PTHREAD_COND_INITIALIZER};
+    if (algorithm)
+        hasher_start(&c->hasher, algorithm);
+    if (pthread_create(&c->filler, NULL, run_filler, c) != 0 ||
+        (algorithm && pthread_create(&c->digester, NULL, run_digester, c) != 0))
+        error_fatal("cannot start a thread");
+    return c;
+}
+
+void conveyor_free(struct conveyor **conveyor)
+{
+    struct conveyor *c = MOVE(*conveyor, NULL);
+
+    if (!c)
+        return;
+    pthread_mutex_lock(&c->lock);
+    c->stopped = true;
+    pthread_cond_broadcast(&c->more);
+    pthread_cond_broadcast(&c->room);
+    pthread_mutex_unlock(&c->lock);
+
+    pthread_join(c->filler, NULL);
+    if (c->algorithm)
+        pthread_join(c->digester, NULL);
+    hasher_clear(&c->hasher);
+    free(c->blocks);
+    free(c);
+}
+
+struct cursor conveyor_peek(struct conveyor *c)
+{
+    pthread_mutex_lock(&c->lock);
+    struct cursor block = await_block(c, 0);
+    pthread_mutex_unlock(&c->lock);
+    return block;
+}
+
+int conveyor_next(struct conveyor *c, struct cursor *block, struct error *err)
+{
+    pthread_mutex_lock(&c->lock);
+    if (c->lent) {
+        c->returned++;
+        offer_room(c);
+    }
+    *block = await_block(c, c->returned);
+    c->lent = block->left > 0;
+
+    int r = c->lent ? 0 : c->result;
+    if (r < 0)
+        *err = c->err;
+    pthread_mutex_unlock(&c->lock);
+    return r;
+}
+
+int conveyor_finish(struct conveyor *c, struct arena *arena, const char **label, struct error *err)
+{
+    uint8_t digest[DIGEST_MOST];
+    struct cursor block;
+    int r = 0;
+
+    while ((r = conveyor_next(c, &block, err)) == 0 && block.left > 0)
+        continue;
+    if (r < 0 || !c->algorithm)
+        return r;
+
+    pthread_mutex_lock(&c->lock);
+    while (c->digested < c->filled)
+        pthread_cond_wait(&c->room, &c->lock);
+    pthread_mutex_unlock(&c->lock);
+    hasher_finish(&c->hasher, digest);
+    *label = digest_label(arena, c->algorithm, digest);
+    return 0;
+}

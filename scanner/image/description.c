@@ -1,0 +1,91 @@
+#include "scanner/image/description.h"
+
+#include "scanner/base/limits.h"
+#include "scanner/image/config.h"
+
+static void plan_codec(struct wire *wire, struct layer_plan *plan)
+{
+    WIRE_FIELD(wire, plan->blob.place, BLOB_PLACES - 1);
+    wire_text(wire, &plan->blob.name);
+    wire_u64(wire, &plan->blob.offset);
+    wire_u64(wire, &plan->blob.size);
+    wire_optional(wire, &plan->digest);
+    wire_text(wire, &plan->diff_id);
+    wire_optional(wire, &plan->instruction);
+    WIRE_FIELD(wire, plan->foreign, 1);
+}
+
+void description_codec(struct wire *wire, struct description *description)
+{
+    wire_text(wire, &description->digest);
+    wire_optional(wire, &description->platform);
+    WIRE_FIELD(wire, description->is_oci, 1);
+    codec_config(wire, &description->config);
+    WIRE_FIELD(wire, description->config_overflowed, 1);
+    WIRE_LIST(wire, description->layers);
+    LIST_EACH(plan, description->layers)
+        plan_codec(wire, plan);
+    wire_optional(wire, &description->damage);
+    wire->failed |= description->layers.count > LIMIT_LAYERS;
+}
+
+static int plan_layers(struct store *store, const struct candidate *image, const cJSON *config,
+                       struct description *out, struct error *err)
+{
+    const cJSON *rootfs = json_get(config, "rootfs");
+    const cJSON *diff_id = json_items(rootfs, "diff_ids");
+    size_t stated = diff_id ? (size_t)cJSON_GetArraySize(json_get(rootfs, "diff_ids")) : 0;
+    size_t count = image->layers.count;
+
+    if (count > LIMIT_LAYERS)
+        return error_set(err, -E2BIG, "it has %zu layers, and the limit is %d", count,
+                         LIMIT_LAYERS);
+    if (!cJSON_IsObject(rootfs))
+        return error_set(err, -EBADMSG, "its config %s has no rootfs", image->digest);
+    if (stated != count)
+        return error_set(err, -EBADMSG,
+                         "its manifest lists %zu layers, but its config %s lists %zu", count,
+                         image->digest, stated);
+
+    const char **instructions = config_instructions(&store->arena, config, count);
+    for (size_t i = 0; diff_id; i++, diff_id = diff_id->next) {
+        const struct layer_ref *ref = &image->layers.items[i];
+
+        if (!digest_label_algorithm(cJSON_GetStringValue(diff_id)))
+            return error_set(err, -EBADMSG, "its config has no valid digest for layer %zu", i);
+        LIST_PUSH(&store->arena, out->layers,
+                  (struct layer_plan){store_locate(store, ref->member), ref->digest,
+                                      diff_id->valuestring, instructions[i], ref->foreign});
+    }
+    return 0;
+}
+
+int description_send(int fd, const struct wish *wish, struct reading reading,
+                     struct channel *channel, struct error *err)
+{
+    AUTO(store_close) struct store store = {0};
+    const struct candidate *image = NULL;
+    struct inventory inventory;
+    int r = 0;
+
+    if ((r = store_open(&store, fd, reading, channel, err)) < 0 ||
+        (r = inventory_take(&store, &inventory, err)) < 0 ||
+        (r = choose_image(&store.arena, &inventory, wish, &image, err)) < 0)
+        return r;
+
+    AUTO_JSON cJSON *config = json_parse(image->config);
+    struct description description = {
+        .digest = image->digest,
+        .platform = image->platform.os ? platform_text(&store.arena, image->platform) : NULL,
+        .is_oci = !inventory.has_manifest,
+        .damage = store.damage,
+    };
+    if ((r = plan_layers(&store, image, config, &description, err)) < 0)
+        return error_set(err, r, "%s; build or save the image again", err->message);
+    description.config_overflowed =
+        !config_read(&store.arena, reading.matcher, config, &description.config);
+
+    description_codec(channel_begin(channel, MESSAGE_IMAGE), &description);
+    channel_end(channel);
+    return 0;
+}

@@ -1,0 +1,34 @@
+/* Lists the images in a store, from Docker's manifest.json and from OCI's index.json. */
+#pragma once
+
+#include "scanner/base/json.h"
+#include "scanner/image/platform.h"
+#include "scanner/image/store.h"
+
+struct layer_ref {
+    const char *member;
+    const char *digest; /* of the blob as stored. NULL in a legacy archive */
+    bool foreign;       /* the manifest says to fetch it from a URL */
+};
+
+struct candidate {
+    string_list names;
+    struct platform platform;
+    size_t family; /* the images of one nested index share a number that is not 0 */
+    bool absent;   /* its manifest or config is not in the store */
+    /* Why it cannot be read. What follows is set only if this is NULL. */
+    const char *problem;
+    const char *digest; /* of the config */
+    struct cursor config;
+    LIST(struct layer_ref) layers;
+};
+
+struct inventory {
+    LIST(struct candidate) images; /* each once, in the order met */
+    bool has_index;
+    bool has_manifest;
+    const char *artifact; /* the type of something that is no image, or NULL */
+};
+
+/* Fails, saying what the target is instead, unless there is at least one image. */
+MUST_USE int inventory_take(struct store *store, struct inventory *out, struct error *err);

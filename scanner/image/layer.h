@@ -1,0 +1,18 @@
+/* Reads one layer, in a worker. Its facts depend on no other layer. */
+#pragma once
+
+#include "scanner/files/content.h"
+#include "scanner/image/conveyor.h"
+
+/* The body of MESSAGE_LAYER_END. */
+struct layer_end {
+    const char *stored;   /* the digest of the blob */
+    const char *inflated; /* and of the tar in it */
+    const char *damage;   /* why it was not read whole, or NULL */
+};
+
+void layer_end_codec(struct wire *wire, struct layer_end *end);
+
+/* Sends each file, and then MESSAGE_LAYER_END. */
+void layer_read(struct supply supply, enum algorithm stored, enum algorithm inflated,
+                struct reading reading, struct channel *channel);

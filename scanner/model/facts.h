@@ -1,0 +1,102 @@
+/* All that the collectors learned about one target. Rules read this and nothing else. */
+#pragma once
+
+#include "scanner/model/tree.h"
+
+/* The kinds of fact that a rule can need, a target can have, and a gap can spoil. */
+enum fact {
+    FACT_FILES = 1 << 0,
+    FACT_FILE_SECRETS = 1 << 1,
+    FACT_LAYERS = 1 << 2,
+    FACT_CONFIG = 1 << 3,
+    FACT_LIVE = 1 << 4,
+    FACT_WORKLOAD = 1 << 5,
+};
+
+/* A place in the target. Strings that do not apply are NULL. */
+struct location {
+    const char *path;
+    const char *variable;
+    const char *region; /* the part of an image's config */
+    uint32_t line;      /* from 1, or 0 */
+    int layer;          /* from 0, or NO_LAYER */
+};
+
+#define NOWHERE ((struct location){.layer = NO_LAYER})
+
+enum gap_kind {
+    GAP_UNREADABLE,
+    GAP_DAMAGED,
+    GAP_MISSING,
+    GAP_LIMIT,
+    GAP_TIMEOUT,
+    GAP_CRASH,
+    GAP_UNSUPPORTED,
+    GAP_REQUIRED,
+    GAP_KINDS,
+};
+
+/* Something that should have been seen, and was not. */
+struct gap {
+    enum gap_kind kind;
+    uint32_t spoils; /* enum fact */
+    struct location location;
+    const char *reason; /* the cause, and what to do */
+};
+typedef LIST(struct gap) gap_list;
+
+struct config_secret {
+    struct secret secret;
+    const char *region;
+    int layer;
+};
+
+/* An image's config, without its values: any of those could be a secret. */
+struct image_config {
+    const char *user;
+    const char *working_folder;
+    string_list search_path;
+    string_list python_path;
+    string_list variables; /* the names in Env that have a value */
+    /* What the entry point and command seem to run. */
+    string_list programs;
+    string_list scripts;
+    string_list modules;
+    LIST(struct config_secret) secrets;
+};
+
+struct layer {
+    const char *digest;
+    const char *instruction; /* "COPY", "RUN" and so on, or NULL where the history is silent */
+};
+
+struct target {
+    const char *kind; /* "image" or "rootfs" */
+    const char *name;
+    const char *source;
+    const char *digest;   /* of the config: the same in every form of one image. Or NULL */
+    const char *platform; /* or NULL */
+};
+
+struct facts {
+    struct arena arena;
+    struct target target;
+    uint32_t present; /* enum fact: what this kind of target has */
+    struct image_config config;
+    LIST(struct layer) layers;
+    struct tree tree;
+    /* Whole parts of the tree are missing, so what is not in it may yet exist. */
+    bool tree_partial;
+    gap_list gaps;
+    uint64_t files;
+    uint64_t bytes_scanned;
+};
+
+void facts_init(struct facts *facts);
+void facts_clear(struct facts *facts);
+/* Past LIMIT_GAPS, the last gap stands for all the others. */
+void facts_add_gap(struct facts *facts, struct gap gap);
+/* Records that the files of a whole layer, or with NO_LAYER of the target, were not all seen. */
+void facts_lose_files(struct facts *facts, enum gap_kind kind, int layer, const char *format, ...)
+    PRINTF(4, 5);
+const char *gap_kind_name(enum gap_kind kind);

@@ -1,0 +1,55 @@
+/* What the user asks of an audit, from the policy file and the flags together. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "scanner/base/arena.h"
+
+enum severity {
+    SEVERITY_INFO,
+    SEVERITY_LOW,
+    SEVERITY_MEDIUM,
+    SEVERITY_HIGH,
+    SEVERITY_CRITICAL,
+    SEVERITY_NEVER, /* above them all: as a threshold nothing gates, and for a rule it is off */
+};
+
+enum step {
+    STEP_BYTECODE,
+    STEP_PRIVILEGE,
+    STEP_ENVIRONMENT,
+    STEP_NETWORK,
+    STEPS,
+};
+
+struct secret_pattern {
+    const char *id;
+    const char *regex;
+};
+
+struct rule_setting {
+    const char *rule;
+    enum severity severity;
+};
+
+struct policy {
+    enum severity fail_on;
+    const char *user;      /* or NULL */
+    const char *user_from; /* "--user" or "the policy" */
+    string_list steps;     /* empty for all */
+    string_list required;  /* steps and rules */
+    bool all_source;       /* every .py is stray, and not only the first-party ones */
+    string_list packages;
+    string_list workspaces;
+    string_list secret_names;
+    LIST(struct secret_pattern) secret_patterns;
+    LIST(struct rule_setting) rules;
+};
+
+bool policy_selects(const struct policy *policy, enum step step);
+
+const char *severity_name(enum severity severity);
+/* In any case. `never` is the word for SEVERITY_NEVER in this place. */
+MUST_USE bool severity_parse(const char *text, const char *never, enum severity *out);
+
+const char *step_name(enum step step);

@@ -1,0 +1,34 @@
+/* The secret formats and names of rules/secret-formats.yaml, as the build compiled them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct secret_format {
+    const char *id;
+    const char *title;
+    const char *regex; /* matched from the start of an anchor; group 1, if any, is the secret */
+    bool fenced;       /* its prefix is common, so it must not be a piece of a longer word */
+    bool published;    /* public packages ship samples of it */
+    bool chosen;       /* people choose the value, so it may be short, or a placeholder word */
+};
+
+/* A literal that every secret of a format starts with, or that a secret's name ends in. */
+struct anchor {
+    const char *text;
+    size_t len;
+    const struct secret_format *format; /* NULL for a name */
+};
+
+struct catalogue {
+    const struct secret_format *formats;
+    size_t format_count;
+    const struct anchor *anchors; /* an anchor's index is its id in the database */
+    size_t anchor_count;
+    const char *const *variables; /* both end with NULL */
+    const char *const *endings;
+    const char *database; /* serialized by Vectorscan */
+    size_t database_size;
+};
+
+extern const struct catalogue catalogue;

@@ -1,0 +1,286 @@
+#include "scanner/secrets/matcher.h"
+
+#include "scanner/base/buffer.h"
+#include "scanner/base/limits.h"
+#include "scanner/base/map.h"
+#include "scanner/secrets/anchors.h"
+#include "scanner/secrets/shape.h"
+#include "scanner/secrets/value.h"
+
+#define MARK_BYTES 4
+
+static const struct secret_format by_name = {
+    .id = "named-secret", .title = "secret", .published = true, .chosen = true};
+
+struct matcher {
+    struct arena arena;
+    const struct policy *policy;
+    hs_database_t *anchors;
+    hs_database_t *custom; /* the policy's patterns, and then its names. Or NULL */
+    hs_scratch_t *scratch;
+    struct shapes *shapes;
+    struct secret_format *patterns;
+    size_t *latest; /* for each pattern, 1 + the index of its last match in this scan */
+    uint8_t key[SHA256_SIZE];
+
+    struct cursor bytes; /* the scan in progress */
+    enum text_kind kind;
+    match_list matches;
+};
+
+static void add_match(struct matcher *m, const struct secret_format *format, struct cursor value,
+                      struct cursor name)
+{
+    LIST_PUSH(&m->arena, m->matches,
+              (struct match){format, value, name, (size_t)(value.at - m->bytes.at)});
+}
+
+static void try_name(struct matcher *m, size_t name_end)
+{
+    struct assignment found;
+
+    if (assignment_at(m->bytes, name_end, m->kind, &m->policy->secret_names, &found))
+        add_match(m, &by_name, cursor_slice(m->bytes, found.start, found.end), found.name);
+}
+
+static int on_anchor(unsigned id, unsigned long long from, unsigned long long to, unsigned flags,
+                     void *context)
+{
+    const struct anchor *anchor = &catalogue.anchors[id];
+    struct matcher *m = context;
+    struct cursor value;
+
+    if (!anchor->format) {
+        if (m->kind < TEXT_SETTINGS)
+            try_name(m, to);
+    } else if (shape_at(m->shapes, anchor->format, m->bytes, to - anchor->len, m->kind, &value)) {
+        add_match(m, anchor->format, value, (struct cursor){0});
+    }
+    return 0;
+}
+
+/* Vectorscan reports every place where a match can end. Keep the longest from each start. */
+static int on_custom(unsigned id, unsigned long long from, unsigned long long to, unsigned flags,
+                     void *context)
+{
+    struct matcher *m = context;
+
+    if (id >= m->policy->secret_patterns.count) {
+        try_name(m, to);
+        return 0;
+    }
+
+    struct match *last = m->latest[id] > 0 ? &m->matches.items[m->latest[id] - 1] : NULL;
+    if (last && last->start == from) {
+        last->value = cursor_slice(m->bytes, from, to);
+    } else if (!last || from >= last->start + last->value.left) {
+        add_match(m, &m->patterns[id], cursor_slice(m->bytes, from, to), (struct cursor){0});
+        m->latest[id] = m->matches.count;
+    }
+    return 0;
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+    const struct match *a = left;
+    const struct match *b = right;
+
+    return ORDER(a->start, b->start) ?: ORDER(b->value.left, a->value.left);
+}
+
+/* Of two matches that overlap, a provider's shape says more than a name or a URL does. */
+static void drop_overlaps(match_list *matches)
+{
+    size_t kept = 0;
+
+    LIST_SORT(*matches, compare_matches);
+    LIST_EACH(match, *matches) {
+        struct match *last = kept > 0 ? &matches->items[kept - 1] : NULL;
+
+        if (!last || match->start >= last->start + last->value.left)
+            matches->items[kept++] = *match;
+        else if (last->format->chosen && !match->format->chosen)
+            *last = *match;
+    }
+    matches->count = kept;
+}
+
+static void run(struct matcher *m, const hs_database_t *database, match_event_handler handler)
+{
+    if (hs_scan(database, (const char *)m->bytes.at, (unsigned)m->bytes.left, 0, m->scratch,
+                handler, m) != HS_SUCCESS)
+        error_fatal("Vectorscan could not search a block");
+}
+
+const match_list *matcher_scan(struct matcher *m, struct cursor bytes, enum text_kind kind)
+{
+    m->bytes = bytes;
+    m->kind = kind;
+    m->matches.count = 0;
+    if (bytes.left == 0)
+        return &m->matches;
+
+    run(m, m->anchors, on_anchor);
+    if (m->custom) {
+        memset(m->latest, 0, m->policy->secret_patterns.count * sizeof(*m->latest));
+        run(m, m->custom, on_custom);
+    }
+    for (size_t i = 1; kind >= TEXT_SETTINGS && i < bytes.left; i++)
+        if (!name_has_byte(bytes.at[i]) && name_has_byte(bytes.at[i - 1]))
+            try_name(m, i);
+    drop_overlaps(&m->matches);
+    return &m->matches;
+}
+
+const match_list *matcher_scan_setting(struct matcher *m, struct cursor name, struct cursor value)
+{
+    if (matcher_scan(m, value, TEXT_COMMAND)->count == 0 &&
+        name_is_secret(name, &m->policy->secret_names) && !value_is_placeholder(value))
+        add_match(m, &by_name, cursor_trim(value), name);
+    return &m->matches;
+}
+
+struct secret matcher_describe(const struct matcher *m, const struct match *match)
+{
+    const struct secret_format *format = match->format;
+    AUTO(hasher_clear) struct hasher hasher = {0};
+    uint8_t digest[SHA256_SIZE];
+    struct secret secret = {
+        .kind = format->id,
+        .title = format->title,
+        .published = format->published,
+        .length =
+            format->chosen && match->value.left <= LIMIT_SECRET ? (uint32_t)match->value.left : 0,
+        /* A provider draws its tokens at random. Of other values, only the look can tell. */
+        .guessable = (format->chosen || !format->regex) && value_is_guessable(match->value),
+    };
+
+    hasher_start(&hasher, ALGORITHM_SHA256);
+    hasher_add(&hasher, secret.guessable ? cursor_over(m->key, sizeof(m->key))
+                                         : cursor_of("sbx-audit secret\n"));
+    hasher_add(&hasher, match->value);
+    hasher_finish(&hasher, digest);
+    memcpy(secret.id, digest, sizeof(secret.id));
+    return secret;
+}
+
+const char *matcher_redact(struct matcher *m, struct arena *arena, const char *text)
+{
+    AUTO_BUFFER struct buffer copy = {0};
+    struct cursor bytes = cursor_of(text ?: "");
+    size_t done = 0;
+
+    const match_list *matches = matcher_scan(m, bytes, TEXT_COMMAND);
+    if (matches->count == 0)
+        return text;
+
+    LIST_EACH(match, *matches) {
+        struct secret secret = matcher_describe(m, match);
+        struct cursor before = cursor_slice(bytes, done, match->start);
+
+        buffer_append(&copy, before.at, before.left);
+        if (secret.guessable)
+            buffer_puts(&copy, "[redacted]");
+        else
+            buffer_printf(&copy, "[redacted-%s]", hex_encode(arena, secret.id, MARK_BYTES));
+        done = match->start + match->value.left;
+    }
+    cursor_advance(&bytes, done);
+    buffer_append(&copy, bytes.at, bytes.left);
+    return arena_string(arena, copy.data);
+}
+
+static int compile_expressions(const string_list *expressions, hs_database_t **out,
+                               struct error *err)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    unsigned *flags = arena_alloc(&scratch, expressions->count * sizeof(*flags));
+    unsigned *ids = arena_alloc(&scratch, expressions->count * sizeof(*ids));
+    hs_compile_error_t *problem = NULL;
+
+    for (unsigned i = 0; i < expressions->count; i++) {
+        flags[i] = HS_FLAG_SOM_LEFTMOST | HS_FLAG_MULTILINE;
+        ids[i] = i;
+    }
+    if (hs_compile_multi(expressions->items, flags, ids, (unsigned)expressions->count,
+                         HS_MODE_BLOCK, NULL, out, &problem) == HS_SUCCESS)
+        return 0;
+
+    error_set(err, -EINVAL, "the pattern cannot be used: %s", problem->message);
+    hs_free_compile_error(problem);
+    return -EINVAL;
+}
+
+int matcher_check_pattern(const char *regex, struct error *err)
+{
+    hs_database_t *database = NULL;
+    int r = compile_expressions(&(string_list){.items = &regex, .count = 1}, &database, err);
+
+    hs_free_database(database);
+    return r;
+}
+
+static int compile_policy(struct matcher *m, struct error *err)
+{
+    size_t count = m->policy->secret_patterns.count;
+    string_list expressions = {0};
+
+    m->patterns = arena_alloc(&m->arena, count * sizeof(*m->patterns));
+    m->latest = arena_alloc(&m->arena, count * sizeof(*m->latest));
+    for (size_t i = 0; i < count; i++) {
+        const struct secret_pattern *pattern = &m->policy->secret_patterns.items[i];
+
+        m->patterns[i] = (struct secret_format){.id = pattern->id, .title = pattern->id};
+        LIST_PUSH(&m->arena, expressions, pattern->regex);
+    }
+    LIST_EACH(name, m->policy->secret_names)
+        LIST_PUSH(&m->arena, expressions, arena_printf(&m->arena, "\\Q%s\\E", *name));
+    return expressions.count > 0 ? compile_expressions(&expressions, &m->custom, err) : 0;
+}
+
+static int prepare(struct matcher *m, struct error *err)
+{
+    int r = 0;
+
+    if (hs_valid_platform() != HS_SUCCESS)
+        return error_set(err, -ENOTSUP, "this processor lacks instructions that Vectorscan needs");
+    /* A database loads only into the version of the library that wrote it. */
+    if (hs_deserialize_database(catalogue.database, catalogue.database_size, &m->anchors) !=
+        HS_SUCCESS)
+        r = anchors_compile(catalogue.anchors, catalogue.anchor_count, &m->anchors, err);
+    if (r < 0 || (r = compile_policy(m, err)) < 0)
+        return r;
+
+    if (hs_alloc_scratch(m->anchors, &m->scratch) != HS_SUCCESS ||
+        (m->custom && hs_alloc_scratch(m->custom, &m->scratch) != HS_SUCCESS))
+        return error_set(err, -ENOMEM, "Vectorscan could not start");
+    return 0;
+}
+
+int matcher_new(const struct policy *policy, struct matcher **out, struct error *err)
+{
+    AUTO(matcher_free) struct matcher *m = memory_check(calloc(1, sizeof(*m)));
+
+    m->policy = policy;
+    m->shapes = shapes_new();
+    random_fill(m->key, sizeof(m->key));
+
+    int r = prepare(m, err);
+    if (r == 0)
+        *out = MOVE(m, NULL);
+    return r;
+}
+
+void matcher_free(struct matcher **matcher)
+{
+    struct matcher *m = MOVE(*matcher, NULL);
+
+    if (!m)
+        return;
+    hs_free_scratch(m->scratch);
+    hs_free_database(m->anchors);
+    hs_free_database(m->custom);
+    shapes_free(m->shapes);
+    arena_clear(&m->arena);
+    free(m);
+}

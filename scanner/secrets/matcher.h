@@ -1,0 +1,39 @@
+/* Finds secrets in a block of bytes, by shape and by name. Every collector feeds this. */
+#pragma once
+
+#include "scanner/base/error.h"
+#include "scanner/model/file.h"
+#include "scanner/model/policy.h"
+#include "scanner/secrets/catalogue.h"
+#include "scanner/secrets/names.h"
+
+/* The views point into the bytes that were scanned. */
+struct match {
+    const struct secret_format *format;
+    struct cursor value;
+    struct cursor name; /* empty, unless it was found by its name */
+    size_t start;       /* of the value */
+};
+typedef LIST(struct match) match_list;
+
+/* For one thread at a time. A forked worker has its own copy. */
+struct matcher;
+
+/* The policy's names and patterns join the catalogue's. It must outlive the matcher. */
+MUST_USE int matcher_new(const struct policy *policy, struct matcher **out, struct error *err);
+void matcher_free(struct matcher **matcher);
+/* Says why the policy could not use `regex`, if so. */
+MUST_USE int matcher_check_pattern(const char *regex, struct error *err);
+
+/* The matches come in order, and do not overlap. They last until the next scan. */
+const match_list *matcher_scan(struct matcher *matcher, struct cursor bytes, enum text_kind kind);
+/* The same for the whole value of a variable or a label. */
+const match_list *matcher_scan_setting(struct matcher *matcher, struct cursor name,
+                                       struct cursor value);
+
+/* What may be known of a match outside the scanner. Its `variable` is left NULL. */
+struct secret matcher_describe(const struct matcher *matcher, const struct match *match);
+
+/* `text` itself, or a copy in which each secret is replaced by a mark. Equal texts give equal
+ * copies, so that redacted paths still resolve. NULL gives NULL. */
+const char *matcher_redact(struct matcher *matcher, struct arena *arena, const char *text);

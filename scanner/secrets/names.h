@@ -1,0 +1,27 @@
+/* Finds secrets by the names that they are assigned to. */
+#pragma once
+
+#include "scanner/base/cursor.h"
+
+/* What kind of text is searched. It decides how much a secret's name counts for. */
+enum text_kind {
+    TEXT_ANY,      /* an upper-case name, with a value that looks generated */
+    TEXT_BYTECODE, /* the same, and a string may be framed by its length */
+    TEXT_SETTINGS, /* NAME=VALUE lines: a name in any case, with any plausible value */
+    TEXT_COMMAND,  /* the same in a shell command, and also --flag VALUE */
+};
+
+struct assignment {
+    struct cursor name;
+    size_t start; /* of the value */
+    size_t end;
+};
+
+/* True if a variable of this name holds a secret. `extra` has the policy's names. */
+bool name_is_secret(struct cursor name, const string_list *extra);
+
+/* True if a secret's name ends at `name_end`, and a secret is assigned to it. */
+bool assignment_at(struct cursor text, size_t name_end, enum text_kind kind,
+                   const string_list *extra, struct assignment *out);
+
+bool name_has_byte(uint8_t byte);

@@ -1,0 +1,95 @@
+#include "scanner/secrets/scrub.h"
+
+#include "scanner/base/buffer.h"
+
+/* Striking out a shorter value wherever it stands would spell it out, more than hide it. */
+#define SHORTEST_SCRUBBED 6
+#define LONGEST_SCRUBBED  255
+
+struct scrubber {
+    struct matcher *matcher;
+    struct arena *arena;
+    struct map ids; /* the values are not here, so each stretch of a text is digested */
+    bool lengths[LONGEST_SCRUBBED + 1];
+    struct map done;
+};
+
+static void learn(struct scrubber *s, const struct secret *secret)
+{
+    if (secret->length < SHORTEST_SCRUBBED || secret->length > LONGEST_SCRUBBED)
+        return;
+    s->lengths[secret->length] = true;
+    map_put(&s->ids, cursor_over(secret->id, sizeof(secret->id)), secret);
+}
+
+/* The length of the known secret that `text` starts with, or 0. */
+static size_t known_prefix(const struct scrubber *s, struct cursor text)
+{
+    static const struct secret_format shapeless = {.chosen = true};
+
+    for (size_t len = LESSER(text.left, LONGEST_SCRUBBED); s->ids.count > 0 && len > 0; len--) {
+        if (!s->lengths[len])
+            continue;
+
+        struct match match = {.format = &shapeless, .value = cursor_slice(text, 0, len)};
+        struct secret secret = matcher_describe(s->matcher, &match);
+        if (map_get(&s->ids, cursor_over(secret.id, sizeof(secret.id))))
+            return len;
+    }
+    return 0;
+}
+
+static const char *scrubbed(const struct scrubber *s, const char *text)
+{
+    AUTO_BUFFER struct buffer copy = {0};
+
+    for (struct cursor rest = cursor_of(matcher_redact(s->matcher, s->arena, text));
+         rest.left > 0;) {
+        size_t len = known_prefix(s, rest);
+
+        if (len > 0)
+            buffer_puts(&copy, "[redacted]");
+        else
+            buffer_append(&copy, rest.at, 1);
+        cursor_advance(&rest, len ?: 1);
+    }
+    return arena_string(s->arena, buffer_text(&copy));
+}
+
+static void scrub(struct scrubber *s, const char **text)
+{
+    if (!*text)
+        return;
+
+    const char *clean = map_get(&s->done, cursor_of(*text)) ?: scrubbed(s, *text);
+    map_put(&s->done, cursor_of(*text), clean);
+    *text = clean;
+}
+
+void scrub_report(struct matcher *matcher, const struct facts *facts, struct report *report)
+{
+    struct scrubber s = {.matcher = matcher, .arena = &report->arena};
+
+    LIST_EACH(found, facts->config.secrets)
+        learn(&s, &found->secret);
+    TREE_EACH(entry, &facts->tree)
+        LIST_EACH(secret, entry->file->details->secrets)
+            learn(&s, secret);
+
+    scrub(&s, &report->target.name);
+    scrub(&s, &report->target.platform);
+    scrub(&s, &report->workload.name);
+    LIST_EACH(finding, report->findings) {
+        scrub(&s, &finding->message);
+        LIST_EACH(location, finding->locations) {
+            scrub(&s, &location->path);
+            scrub(&s, &location->variable);
+        }
+    }
+    LIST_EACH(gap, report->gaps) {
+        scrub(&s, &gap->gap.location.path);
+        scrub(&s, &gap->gap.reason);
+    }
+    map_clear(&s.ids);
+    map_clear(&s.done);
+}

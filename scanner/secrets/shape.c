@@ -1,0 +1,117 @@
+#include "scanner/secrets/shape.h"
+
+#include <ctype.h>
+#include <pcre2.h>
+
+#include "scanner/base/error.h"
+#include "scanner/base/limits.h"
+#include "scanner/secrets/value.h"
+
+#define LONG_ENOUGH_TO_JUDGE 30
+#define NOISE_IN_A_TOKEN     10
+
+struct shapes {
+    pcre2_match_data *match;
+    pcre2_code *codes[];
+};
+
+struct shapes *shapes_new(void)
+{
+    struct shapes *shapes =
+        memory_check(calloc(1, sizeof(*shapes) + catalogue.format_count * sizeof(void *)));
+
+    shapes->match = memory_check(pcre2_match_data_create(2, NULL));
+    return shapes;
+}
+
+void shapes_free(struct shapes *shapes)
+{
+    for (size_t i = 0; i < catalogue.format_count; i++)
+        pcre2_code_free(shapes->codes[i]);
+    pcre2_match_data_free(shapes->match);
+    free(shapes);
+}
+
+static const pcre2_code *code_for(struct shapes *shapes, const struct secret_format *format)
+{
+    pcre2_code **code = &shapes->codes[format - catalogue.formats];
+    int problem = 0;
+    size_t offset = 0;
+
+    if (!*code) /* the build checked the expression, so only memory can fail */
+        *code = memory_check(pcre2_compile((PCRE2_SPTR)format->regex, PCRE2_ZERO_TERMINATED,
+                                           PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, &problem,
+                                           &offset, NULL));
+    return *code;
+}
+
+/* False within a longer word, or within base64. An escape such as \n or %3D ends a word. */
+static bool stands_alone(struct cursor text, size_t start, size_t end)
+{
+    uint8_t before = cursor_peek(text, start - 1);
+    bool escaped = cursor_peek(text, start - 2) == '\\' || cursor_peek(text, start - 3) == '%';
+
+    return (!isalnum(before) || escaped) && !isalnum(cursor_peek(text, end));
+}
+
+static bool confirm(struct shapes *shapes, const struct secret_format *format, struct cursor text,
+                    size_t start, struct cursor *secret)
+{
+    size_t len = LESSER(text.left, start + LIMIT_SECRET);
+    int groups = pcre2_match(code_for(shapes, format), text.at, len, start, 0, shapes->match, NULL);
+
+    if (groups == PCRE2_ERROR_NOMATCH)
+        return false;
+    if (groups <= 0)
+        error_fatal("a secret format could not be matched");
+
+    const size_t *span = pcre2_get_ovector_pointer(shapes->match);
+    *secret = cursor_slice(text, span[groups > 1 ? 2 : 0], span[groups > 1 ? 3 : 1]);
+    if (format->chosen)
+        return !value_is_placeholder(*secret);
+    if (format->fenced &&
+        (!stands_alone(text, span[0], span[1]) ||
+         (secret->left >= LONG_ENOUGH_TO_JUDGE && value_noise(*secret) < NOISE_IN_A_TOKEN)))
+        return false;
+    return !value_is_sample(*secret);
+}
+
+static bool is_text(uint8_t byte)
+{
+    return isprint(byte) || isspace(byte);
+}
+
+/* Marshal writes a short string as 'z' or 'Z', a length byte, and the text, and the next object's
+ * type follows at once. Both neighbours can be letters, which would join the string's words. */
+static bool marshalled_string(struct cursor text, size_t at, size_t *start, size_t *end)
+{
+    size_t text_end = at;
+    bool found = false;
+
+    while (text_end - at <= UINT8_MAX && is_text(cursor_peek(text, text_end)))
+        text_end++;
+    for (size_t first = at; at - first < UINT8_MAX && is_text(cursor_peek(text, first)); first--) {
+        size_t last = first + cursor_peek(text, first - 1);
+
+        if (tolower(cursor_peek(text, first - 2) & 0x7f) == 'z' && last > at && last <= text_end) {
+            *start = first;
+            *end = last;
+            found = true;
+            if (first == at) /* the anchor starts the string: no likelier reading */
+                break;
+        }
+    }
+    return found;
+}
+
+bool shape_at(struct shapes *shapes, const struct secret_format *format, struct cursor text,
+              size_t start, enum text_kind kind, struct cursor *secret)
+{
+    size_t first = 0;
+    size_t last = 0;
+
+    if (kind == TEXT_BYTECODE && marshalled_string(text, start, &first, &last) &&
+        confirm(shapes, format, cursor_slice(text, first, last), start - first, secret))
+        return true;
+    return confirm(shapes, format, text, start, secret);
+}

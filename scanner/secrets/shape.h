@@ -1,0 +1,15 @@
+/* Confirms that an anchor starts a secret of its format. */
+#pragma once
+
+#include "scanner/secrets/catalogue.h"
+#include "scanner/secrets/names.h"
+
+/* Holds each format's expression, compiled when its anchor is first met. */
+struct shapes;
+
+struct shapes *shapes_new(void);
+void shapes_free(struct shapes *shapes);
+
+/* On success, `secret` is the part of `text` that is secret. */
+bool shape_at(struct shapes *shapes, const struct secret_format *format, struct cursor text,
+              size_t start, enum text_kind kind, struct cursor *secret);

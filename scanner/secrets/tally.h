@@ -1,0 +1,21 @@
+/* Gathers the distinct secrets of one place, such as a file. */
+#pragma once
+
+#include "scanner/base/map.h"
+#include "scanner/secrets/matcher.h"
+
+struct tally {
+    struct matcher *matcher;
+    struct arena *arena;
+    secret_list secrets;
+    bool overflowed; /* there were more than LIMIT_SECRETS_PER_FILE */
+    struct map seen;
+    struct map ranks;
+};
+
+/* Adds the match, unless its value is there already under that name. `name` may be empty. */
+void tally_add(struct tally *tally, const struct match *match, struct cursor name, uint32_t line);
+/* Adds every secret in a short text, which has no lines worth naming. */
+void tally_add_text(struct tally *tally, struct cursor text, enum text_kind kind);
+/* Releases what the arena does not hold. The secrets stay. */
+void tally_clear(struct tally *tally);

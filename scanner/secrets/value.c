@@ -1,0 +1,149 @@
+#include "scanner/secrets/value.h"
+
+#include <ctype.h>
+
+#include "scanner/base/text.h"
+
+#define SHORTEST_SECRET   4
+#define SHORTEST_RANDOM   16
+#define NOISE_RANDOM      11
+#define NOISE_UNGUESSABLE 16 /* at least 64 bits, even in hex */
+#define JUDGED_MOST       128
+
+/* Whole values. */
+static const char stand_ins[] =
+    "true false yes no on off none null nil undefined unset empty default auto enabled disabled "
+    "required optional ignored unused pass passwd password password1 password123 pwd pword "
+    "passphrase secret token key apikey api[-_]key access[-_]token auth[-_]token test testing "
+    "foo bar baz foobar string value user username admin guest anonymous x-oauth-basic "
+    "my[-_]pass* mypass* mysecret* mytoken* not[-_]* no[-_]key* *[-_]here";
+
+/* Words within a value. */
+static const char telling_words[] =
+    "changeme change changethis replace replaceme your yourpassword "
+    "example sample dummy fake todo fixme tbd redacted xxx*";
+
+/* Values that say where the secret is. */
+static const char references[] = "$[a-z_{(]* {* *${* *{{* %[({s]* %*% <*> [[]*] (*) `* @*@ __*__ "
+                                 "./* ../* ~/* file:* env:* vault:* arn:* ssm:* projects/*";
+
+bool value_is_sample(struct cursor value)
+{
+    static const char *const marks[] = {"EXAMPLE",     "example",      "PLACEHOLDER",
+                                        "placeholder", "XXXXXXXXXXXX", "xxxxxxxxxxxx",
+                                        "REDACTED",    "redacted"};
+    size_t repeats = 0;
+
+    for (size_t i = 0; i < LENGTH(marks); i++)
+        if (cursor_contains(value, marks[i]))
+            return true;
+    for (size_t i = 1; i < value.left; i++)
+        repeats += value.at[i] == value.at[i - 1];
+    return repeats * 2 > value.left;
+}
+
+static bool has_telling_word(const char *lower)
+{
+    char word[JUDGED_MOST + 1];
+    size_t len = 0;
+
+    for (size_t i = 0;; i++) {
+        if (isalpha((uint8_t)lower[i])) {
+            word[len++] = lower[i];
+            continue;
+        }
+        word[len] = '\0';
+        if (len > 0 && text_matches(word, telling_words))
+            return true;
+        if (!lower[i])
+            return false;
+        len = 0;
+    }
+}
+
+/* A path or a URL. Base64 can start with a slash too, but does not read as words. */
+static bool is_address(struct cursor value)
+{
+    if (cursor_contains(value, "://"))
+        return true;
+    return cursor_starts(value, "/") && !value_is_random(value);
+}
+
+bool value_is_placeholder(struct cursor value)
+{
+    char lower[JUDGED_MOST + 1] = {0};
+    bool has_alnum = false;
+    uint32_t number = 0;
+
+    value = cursor_trim(value);
+    for (size_t i = 0; i < LESSER(value.left, JUDGED_MOST); i++) {
+        lower[i] = (char)tolower(value.at[i]);
+        has_alnum |= isalnum(value.at[i]) != 0;
+    }
+
+    if (value.left < SHORTEST_SECRET || !has_alnum || value_is_sample(value) || is_address(value))
+        return true;
+    if (cursor_number(value, &number)) /* a setting, such as a count of tokens */
+        return value.left < 6;
+    if (text_matches(lower, references))
+        return true;
+    return !value_is_random(value) && (text_matches(lower, stand_ins) || has_telling_word(lower));
+}
+
+/* The length of the run of letters that starts the view: "Word", "word" or "WORD". */
+static size_t letter_run(struct cursor c)
+{
+    bool shouting = isupper(cursor_peek(c, 0)) && isupper(cursor_peek(c, 1));
+    size_t len = isalpha(cursor_peek(c, 0)) ? 1 : 0;
+
+    while (len > 0 && (shouting ? isupper(cursor_peek(c, len)) : islower(cursor_peek(c, len))))
+        len++;
+    return len;
+}
+
+static bool reads_as_word(struct cursor run)
+{
+    size_t vowels = 0;
+    size_t consonants_in_a_row = 0;
+
+    for (size_t i = 0; i < run.left; i++) {
+        if (strchr("aeiouy", tolower(run.at[i]))) {
+            vowels++;
+            consonants_in_a_row = 0;
+        } else if (++consonants_in_a_row > 4) {
+            return false;
+        }
+    }
+    return run.left >= 4 && vowels * 4 >= run.left;
+}
+
+size_t value_noise(struct cursor value)
+{
+    size_t noise = 0;
+
+    for (size_t i = 0; i < value.left;) {
+        size_t len = letter_run(cursor_slice(value, i, value.left)) ?: 1;
+        size_t end = i + len;
+
+        if (reads_as_word(cursor_slice(value, i, end)))
+            i = end;
+        for (; i < end; i++) {
+            int step = value.at[i] - cursor_peek(value, i - 1);
+
+            noise += isalnum(value.at[i]) && step != 0 && step != 1;
+        }
+    }
+    return noise;
+}
+
+bool value_is_random(struct cursor value)
+{
+    size_t noise = value_noise(value);
+
+    return value.left >= SHORTEST_RANDOM && noise >= NOISE_RANDOM && noise * 5 >= value.left * 2;
+}
+
+bool value_is_guessable(struct cursor value)
+{
+    return !value_is_random(value) || value_noise(value) < NOISE_UNGUESSABLE;
+}

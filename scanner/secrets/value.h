@@ -1,0 +1,15 @@
+/* Judges whether a value could be a real secret. */
+#pragma once
+
+#include "scanner/base/cursor.h"
+
+/* For a value that has a provider's shape: true if it is a documented example, or is filler. */
+bool value_is_sample(struct cursor value);
+/* For a value that a person chose: true if it stands in for a secret, or points at one. */
+bool value_is_placeholder(struct cursor value);
+/* How many of its letters and digits are in no word, run or sequence. */
+size_t value_noise(struct cursor value);
+/* True if it looks generated, and not written. */
+bool value_is_random(struct cursor value);
+/* True if a digest of it could be reversed by trying likely values. */
+bool value_is_guessable(struct cursor value);

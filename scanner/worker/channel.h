@@ -1,0 +1,35 @@
+/* A worker's side of the wire. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "scanner/base/error.h"
+#include "scanner/worker/codec.h"
+
+/* Shared by all the workers and the parent, for the progress line alone. */
+struct meter {
+    atomic_uint_fast64_t files;
+    atomic_uint_fast64_t bytes;
+};
+
+struct channel {
+    int fd;
+    struct meter *meter;
+    struct buffer pending;
+    struct wire wire;
+    size_t opened;
+    int64_t flushed; /* when */
+};
+
+/* Starts a message, whose body goes to the returned wire. */
+struct wire *channel_begin(struct channel *channel, enum message type);
+void channel_end(struct channel *channel);
+/* Ends the worker if the parent is gone. */
+void channel_flush(struct channel *channel);
+/* Counts bytes as read. It also sends what has waited a while, so that a time-out loses little. */
+void channel_progress(struct channel *channel, size_t bytes);
+
+void channel_send_file(struct channel *channel, struct file_fact *fact);
+/* `path` is relative to the root, and redacted. */
+void channel_send_gap(struct channel *channel, enum gap_kind kind, uint32_t spoils,
+                      const char *path, const char *format, ...) PRINTF(5, 6);

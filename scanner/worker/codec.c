@@ -1,0 +1,113 @@
+#include "scanner/worker/codec.h"
+
+#include "scanner/base/limits.h"
+
+static void codec_layer_number(struct wire *wire, int *layer)
+{
+    *layer = (int)wire_number(wire, (uint32_t)(*layer - NO_LAYER), LIMIT_LAYERS) + NO_LAYER;
+}
+
+static void codec_secret(struct wire *wire, struct secret *secret)
+{
+    wire_text(wire, &secret->kind);
+    wire_text(wire, &secret->title);
+    wire_optional(wire, &secret->variable);
+    wire_bytes(wire, secret->id, sizeof(secret->id));
+    WIRE_FIELD(wire, secret->guessable, 1);
+    WIRE_FIELD(wire, secret->published, 1);
+    WIRE_FIELD(wire, secret->nth, UINT32_MAX);
+    WIRE_FIELD(wire, secret->line, UINT32_MAX);
+    WIRE_FIELD(wire, secret->length, LIMIT_SECRET);
+}
+
+static void codec_account(struct wire *wire, struct account *account)
+{
+    wire_text(wire, &account->name);
+    WIRE_FIELD(wire, account->no_password, 1);
+    WIRE_FIELD(wire, account->id, UINT32_MAX);
+    WIRE_FIELD(wire, account->gid, UINT32_MAX);
+    wire_text(wire, &account->members);
+    wire_text(wire, &account->home);
+    WIRE_FIELD(wire, account->line, UINT32_MAX);
+}
+
+static void codec_sudo_row(struct wire *wire, struct sudo_row *row)
+{
+    WIRE_FIELD(wire, row->kind, SUDO_KINDS - 1);
+    WIRE_FIELD(wire, row->tag, SUDO_TAGS - 1);
+    wire_text(wire, &row->subject);
+    wire_text(wire, &row->run_as);
+    wire_text(wire, &row->value);
+    WIRE_FIELD(wire, row->line, UINT32_MAX);
+}
+
+static void codec_details(struct wire *wire, uint32_t traits, struct file_details *details)
+{
+    WIRE_LIST(wire, details->acl);
+    LIST_EACH(entry, details->acl) {
+        WIRE_FIELD(wire, entry->tag, UINT16_MAX);
+        WIRE_FIELD(wire, entry->permissions, UINT16_MAX);
+        WIRE_FIELD(wire, entry->id, UINT32_MAX);
+    }
+    WIRE_LIST(wire, details->secrets);
+    LIST_EACH(secret, details->secrets)
+        codec_secret(wire, secret);
+    WIRE_LIST(wire, details->accounts);
+    LIST_EACH(account, details->accounts)
+        codec_account(wire, account);
+    WIRE_LIST(wire, details->sudo);
+    LIST_EACH(row, details->sudo)
+        codec_sudo_row(wire, row);
+    WIRE_LIST(wire, details->claims);
+    LIST_EACH(claim, details->claims) {
+        wire_text(wire, &claim->path);
+        wire_blob(wire, &claim->digest, traits & TRAIT_DPKG_RECORD ? MD5_SIZE : SHA256_SIZE);
+    }
+}
+
+void codec_file(struct wire *wire, struct arena *names, struct file_fact *fact)
+{
+    struct arena *lasting = MOVE(wire->arena, names);
+    struct file *file = &fact->file;
+
+    wire_text(wire, &fact->path);
+    wire_optional(wire, &fact->hard_link);
+    wire->arena = lasting;
+
+    wire_u64(wire, &fact->size);
+    WIRE_FIELD(wire, file->mode, UINT16_MAX);
+    WIRE_FIELD(wire, file->uid, UINT32_MAX);
+    WIRE_FIELD(wire, file->gid, UINT32_MAX);
+    WIRE_FIELD(wire, file->traits, UINT32_MAX);
+    wire_optional(wire, &file->link);
+    wire_blob(wire, &file->md5, MD5_SIZE);
+    wire_blob(wire, &file->sha256, SHA256_SIZE);
+    codec_details(wire, file->traits, &fact->details);
+}
+
+void codec_gap(struct wire *wire, struct gap *gap)
+{
+    WIRE_FIELD(wire, gap->kind, GAP_KINDS - 1);
+    WIRE_FIELD(wire, gap->spoils, UINT32_MAX);
+    wire_optional(wire, &gap->location.path);
+    codec_layer_number(wire, &gap->location.layer);
+    wire_text(wire, &gap->reason);
+}
+
+void codec_config(struct wire *wire, struct image_config *config)
+{
+    wire_text(wire, &config->user);
+    wire_text(wire, &config->working_folder);
+    wire_texts(wire, &config->search_path);
+    wire_texts(wire, &config->python_path);
+    wire_texts(wire, &config->variables);
+    wire_texts(wire, &config->programs);
+    wire_texts(wire, &config->scripts);
+    wire_texts(wire, &config->modules);
+    WIRE_LIST(wire, config->secrets);
+    LIST_EACH(found, config->secrets) {
+        codec_secret(wire, &found->secret);
+        wire_text(wire, &found->region);
+        codec_layer_number(wire, &found->layer);
+    }
+}

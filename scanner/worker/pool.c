@@ -1,0 +1,153 @@
+#include "scanner/worker/pool.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "scanner/base/deadline.h"
+#include "scanner/base/limits.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+#define WIDTH_MOST        8
+#define TICK_MILLISECONDS 100
+
+void pool_init(struct pool *pool, int64_t deadline)
+{
+    cpu_set_t cpus;
+    int count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : WIDTH_MOST;
+    void *shared =
+        mmap(NULL, sizeof(struct meter), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    *pool = (struct pool){.width = (size_t)LESSER(count, WIDTH_MOST),
+                          .deadline = deadline,
+                          .meter = memory_check(shared == MAP_FAILED ? NULL : shared)};
+}
+
+void pool_clear(struct pool *pool)
+{
+    if (pool->meter)
+        (void)munmap(MOVE(pool->meter, NULL), sizeof(struct meter));
+}
+
+static _Noreturn void work(const struct pool *pool, const struct job *job)
+{
+    struct channel channel = {.fd = job->child.fd, .meter = pool->meter};
+    struct error err = {0};
+    const char *message = err.message;
+
+    wire_number(channel_begin(&channel, MESSAGE_HELLO), WIRE_VERSION, WIRE_VERSION);
+    channel_end(&channel);
+    if (job->run(job->context, &channel, &err) < 0)
+        wire_text(channel_begin(&channel, MESSAGE_ERROR), &message);
+    else
+        channel_begin(&channel, MESSAGE_DONE);
+    channel_end(&channel);
+    channel_flush(&channel);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check(); /* _exit skips it */
+#endif
+    _exit(EXIT_SUCCESS);
+}
+
+static void start(const struct pool *pool, struct job *job)
+{
+    if (child_fork(&job->child, &job->why) < 0)
+        job->end = JOB_CRASHED;
+    else if (job->child.pid == 0)
+        work(pool, job);
+}
+
+/* A worker is done only if it says so, in the right version, and then exits cleanly. */
+static void conclude(struct job *job, int status)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct cursor stream = buffer_view(&job->output);
+    struct wire wire = {.arena = &scratch};
+    enum message type = MESSAGE_HELLO;
+    bool greeted = wire_next(&stream, &type, &wire.in) && type == MESSAGE_HELLO &&
+                   wire_number(&wire, 0, UINT32_MAX) == WIRE_VERSION;
+
+    while (wire_next(&stream, &type, &wire.in))
+        continue;
+
+    job->end = JOB_CRASHED;
+    if (WIFSIGNALED(status)) {
+        error_set(&job->why, -EIO, "its worker was ended by signal %d (%s)", WTERMSIG(status),
+                  sigdescr_np(WTERMSIG(status)) ?: "unknown");
+    } else if (status != 0 || !greeted || stream.left > 0 || type < MESSAGE_ERROR) {
+        error_set(&job->why, -EIO, "its worker stopped early, with status %d", WEXITSTATUS(status));
+    } else if (type == MESSAGE_ERROR) {
+        const char *message = NULL;
+
+        wire_text(&wire, &message);
+        error_set(&job->why, -EIO, "%s", message);
+        job->end = JOB_FAILED;
+    } else {
+        job->end = JOB_DONE;
+    }
+}
+
+static void receive(struct job *job)
+{
+    char block[64 * KIB];
+    ssize_t got = TEMP_FAILURE_RETRY(read(job->child.fd, block, sizeof(block)));
+
+    if (got <= 0) {
+        conclude(job, child_wait(&job->child));
+    } else if (job->output.len < LIMIT_WORKER_OUTPUT) {
+        buffer_append(&job->output, block, (size_t)got);
+    } else {
+        child_stop(&job->child);
+        job->end = JOB_CRASHED;
+        error_set(&job->why, -EFBIG, "its facts pass the limit of %zu MiB",
+                  LIMIT_WORKER_OUTPUT / MIB);
+    }
+}
+
+/* Starts what there is room for, and waits a moment for output. False once nothing runs. */
+static bool turn(struct pool *pool, struct job *jobs, size_t count, size_t *started)
+{
+    struct pollfd waiting[WIDTH_MOST];
+    struct job *running[WIDTH_MOST];
+    size_t width = 0;
+
+    for (size_t i = 0; i < count && width < pool->width; i++) {
+        if (i == *started)
+            start(pool, &jobs[(*started)++]);
+        if (jobs[i].child.pid > 0) {
+            waiting[width] = (struct pollfd){.fd = jobs[i].child.fd, .events = POLLIN};
+            running[width++] = &jobs[i];
+        }
+    }
+    if (width > 0 && poll(waiting, width, deadline_left(pool->deadline, TICK_MILLISECONDS)) > 0)
+        for (size_t i = 0; i < width; i++)
+            if (waiting[i].revents)
+                receive(running[i]);
+    return width > 0;
+}
+
+void pool_run(struct pool *pool, struct job *jobs, size_t count)
+{
+    size_t started = 0;
+
+    while (!deadline_passed(pool->deadline) && turn(pool, jobs, count, &started))
+        if (pool->tick)
+            pool->tick(pool->tick_context, pool->meter->files, pool->meter->bytes);
+
+    for (size_t i = 0; i < count; i++) {
+        child_stop(&jobs[i].child);
+        if (jobs[i].end == JOB_TIMED_OUT)
+            error_set(&jobs[i].why, -ETIMEDOUT, "the time ran out; raise --timeout");
+    }
+}
+
+enum gap_kind job_gap_kind(const struct job *job)
+{
+    if (job->end == JOB_TIMED_OUT)
+        return GAP_TIMEOUT;
+    return job->end == JOB_CRASHED ? GAP_CRASH : GAP_DAMAGED;
+}

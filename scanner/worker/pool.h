@@ -1,0 +1,41 @@
+/* Runs jobs in forked workers, side by side. A crash or a hang costs that job alone. */
+#pragma once
+
+#include "scanner/worker/channel.h"
+#include "scanner/worker/child.h"
+
+enum job_end {
+    JOB_TIMED_OUT, /* or it was never started */
+    JOB_CRASHED,
+    JOB_FAILED, /* it returned an error */
+    JOB_DONE,
+};
+
+struct job {
+    /* Runs in the worker, which has a copy of the parent's memory and descriptors. */
+    int (*run)(const void *context, struct channel *channel, struct error *err);
+    const void *context;
+
+    enum job_end end;
+    struct error why; /* unless it is done */
+    struct buffer output;
+    struct child child;
+};
+
+struct pool {
+    size_t width;
+    int64_t deadline;
+    /* Called a few times a second while workers run. May be NULL. */
+    void (*tick)(void *context, uint64_t files, uint64_t bytes);
+    void *tick_context;
+    struct meter *meter;
+};
+
+/* As wide as the CPUs that this process may use. */
+void pool_init(struct pool *pool, int64_t deadline);
+void pool_clear(struct pool *pool);
+
+/* Returns when every job has ended. The caller clears each job's `output`. */
+void pool_run(struct pool *pool, struct job *jobs, size_t count);
+/* The kind of gap for a job that is not done. */
+enum gap_kind job_gap_kind(const struct job *job);

@@ -1,0 +1,142 @@
+#include "scanner/worker/wire.h"
+
+#define LENGTH_SIZE 4
+
+static void fail(struct wire *wire)
+{
+    wire->failed = true;
+    wire->in.left = 0;
+}
+
+static struct cursor take(struct wire *wire, size_t len)
+{
+    struct cursor taken = cursor_of("");
+
+    if (!cursor_take(&wire->in, len, &taken))
+        fail(wire);
+    return taken;
+}
+
+void wire_u64(struct wire *wire, uint64_t *value)
+{
+    if (wire->out) {
+        uint8_t bytes[10];
+        size_t len = 0;
+        uint64_t rest = *value;
+
+        for (; rest >= 0x80; rest >>= 7)
+            bytes[len++] = (uint8_t)(rest | 0x80);
+        bytes[len++] = (uint8_t)rest;
+        buffer_append(wire->out, bytes, len);
+        return;
+    }
+
+    *value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = cursor_peek(take(wire, 1), 0);
+
+        *value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return;
+    }
+    fail(wire);
+}
+
+uint32_t wire_number(struct wire *wire, uint32_t value, uint32_t most)
+{
+    uint64_t wide = value;
+
+    wire_u64(wire, &wide);
+    if (wide <= most)
+        return (uint32_t)wide;
+    fail(wire);
+    return 0;
+}
+
+void wire_bytes(struct wire *wire, uint8_t *bytes, size_t len)
+{
+    if (wire->out) {
+        buffer_append(wire->out, bytes, len);
+        return;
+    }
+
+    struct cursor taken = take(wire, len);
+    memcpy(bytes, taken.at, taken.left);
+}
+
+void wire_blob(struct wire *wire, const uint8_t **bytes, size_t len)
+{
+    if (!wire_number(wire, *bytes != NULL, 1))
+        return;
+    if (!wire->out)
+        *bytes = arena_alloc(wire->arena, len);
+    wire_bytes(wire, (uint8_t *)*bytes, len);
+}
+
+void wire_optional(struct wire *wire, const char **text)
+{
+    uint64_t size = wire->out && *text ? strlen(*text) + 1 : 0;
+
+    wire_u64(wire, &size);
+    if (!wire->out)
+        *text = size > 0 ? cursor_string(wire->arena, take(wire, size - 1)) : NULL;
+    else if (size > 0)
+        buffer_append(wire->out, *text, size - 1);
+}
+
+void wire_text(struct wire *wire, const char **text)
+{
+    wire_optional(wire, text);
+    if (!*text)
+        *text = "";
+}
+
+void wire_texts(struct wire *wire, string_list *list)
+{
+    WIRE_LIST(wire, *list);
+    LIST_EACH(item, *list)
+        wire_text(wire, item);
+}
+
+void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size)
+{
+    uint64_t wide = *count;
+
+    wire_u64(wire, &wide);
+    if (wire->out)
+        return items;
+    if (wide > wire->in.left) /* every item takes a byte at least */
+        fail(wire);
+    *count = wire->failed ? 0 : wide;
+    return *count > 0 ? arena_alloc(wire->arena, *count * item_size) : NULL;
+}
+
+size_t wire_open(struct buffer *out, enum message type)
+{
+    const uint8_t header[1 + LENGTH_SIZE] = {(uint8_t)type};
+
+    buffer_append(out, header, sizeof(header));
+    return out->len;
+}
+
+void wire_close(struct buffer *out, size_t opened)
+{
+    size_t len = out->len - opened;
+
+    for (size_t i = 0; i < LENGTH_SIZE; i++)
+        out->data[opened - LENGTH_SIZE + i] = (char)(len >> (8 * i));
+}
+
+bool wire_next(struct cursor *stream, enum message *type, struct cursor *body)
+{
+    struct cursor rest = *stream;
+    uint32_t tag = 0;
+    uint32_t len = 0;
+
+    if (!cursor_le(&rest, 1, &tag) || !cursor_le(&rest, LENGTH_SIZE, &len) ||
+        !cursor_take(&rest, len, body))
+        return false;
+    *type = (enum message)tag;
+    *stream = rest;
+    return true;
+}

@@ -1,0 +1,53 @@
+/* The encoding between a worker and its parent: messages of a type and a length, made of
+ * variable-length integers and counted strings. One function per structure both writes and reads
+ * it, so the two directions cannot drift apart. */
+#pragma once
+
+#include "scanner/base/buffer.h"
+
+#define WIRE_VERSION 1
+
+enum message {
+    MESSAGE_HELLO = 1, /* WIRE_VERSION: always first */
+    MESSAGE_FILE,
+    MESSAGE_GAP,
+    MESSAGE_LAYER_END,
+    MESSAGE_IMAGE,
+    MESSAGE_ERROR, /* the target cannot be audited at all */
+    MESSAGE_DONE,  /* always last */
+};
+
+struct wire {
+    struct buffer *out; /* NULL when reading */
+    struct cursor in;
+    struct arena *arena; /* holds what is read */
+    bool failed;         /* the input was malformed. Whatever is read from then on is empty */
+};
+
+void wire_u64(struct wire *wire, uint64_t *value);
+/* Reading fails for a value above `most`. */
+uint32_t wire_number(struct wire *wire, uint32_t value, uint32_t most);
+void wire_bytes(struct wire *wire, uint8_t *bytes, size_t len);
+/* `len` bytes, or NULL. */
+void wire_blob(struct wire *wire, const uint8_t **bytes, size_t len);
+/* A string, or NULL. */
+void wire_optional(struct wire *wire, const char **text);
+/* A string that is never NULL once read. */
+void wire_text(struct wire *wire, const char **text);
+void wire_texts(struct wire *wire, string_list *list);
+void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size);
+
+/* An integer, a boolean or an enumeration. */
+#define WIRE_FIELD(wire, field, most) \
+    ((field) = (__typeof__(field))wire_number(wire, (uint32_t)(field), most))
+
+/* Carries a list's count. The caller then carries each item. */
+#define WIRE_LIST(wire, list)                                                             \
+    ((list).items = wire_items(wire, (list).items, &(list).count, sizeof(*(list).items)), \
+     (list).capacity = (list).count)
+
+/* Appends a message's header, and returns what wire_close needs. */
+size_t wire_open(struct buffer *out, enum message type);
+void wire_close(struct buffer *out, size_t opened);
+/* Splits off the next whole message. False at the end, or before one that was cut short. */
+MUST_USE bool wire_next(struct cursor *stream, enum message *type, struct cursor *body);
