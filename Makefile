@@ -1,0 +1,35 @@
+# A thin front. CMake does the building.
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+export PYTHONDONTWRITEBYTECODE = 1
+MAKEFLAGS += --no-print-directory
+
+.PHONY: build demo test bench clean
+
+build:
+	@.ci/need build
+	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_RULE_MESSAGES=OFF \
+		-DCMAKE_TARGET_MESSAGES=OFF --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
+	@echo "Building build/sbx-audit"
+	@cmake --build build --parallel $(JOBS)
+
+demo: build
+	@.ci/need demo
+	@$(PYTHON) fixtures/build_samples.py build/samples
+	@printf '\nThe checklist, followed to the letter:\n\n$$ sbx-audit --image build/samples/checklist.tar\n'
+	@build/sbx-audit --image build/samples/checklist.tar; test $$? -eq 1
+	@printf '\nThe hardened sample:\n\n$$ sbx-audit --image build/samples/hardened.tar\n'
+	@build/sbx-audit --image build/samples/hardened.tar
+
+test:
+	@.ci/need build test
+	@$(MAKE) build CMAKE_FLAGS="-DSBX_TESTS=ON $(CMAKE_FLAGS)"
+	@tests/run build
+
+bench: build
+	@.ci/need bench
+	@fixtures/debian-rootfs large build/images/large.tar
+	@PYTHONPATH=fixtures tests/isolate $(PYTHON) tests/bench/large_image.py build/sbx-audit build/images/large.tar
+
+clean:
+	rm -rf build
