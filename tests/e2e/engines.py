@@ -1,0 +1,125 @@
+"""Real Docker and Podman, each with folders and sockets of its own."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from support import NO_ENGINES, ROOT, call, lacking, need_programs, need_root
+
+BASE_ROOTFS = ROOT / "build/images/base.tar"
+# Debian's own programs, so that a client matches its daemon.
+TOOLS = "/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+def base_rootfs():
+    need_root()
+    if not BASE_ROOTFS.exists():
+        lacking("the Debian base image, which tests/run makes")
+    return BASE_ROOTFS
+
+
+def wait_until(ready, what, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not ready():
+        assert time.monotonic() < deadline, f"{what} did not happen"
+        time.sleep(0.1)
+
+
+def listens(path):
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
+
+
+@contextlib.contextmanager
+def serving(command, socket_path, log, env):
+    with log.open("wb") as output:
+        server = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, env=env)
+    try:
+        wait_until(
+            lambda: server.poll() is not None or listens(socket_path), f"{command[0]}'s start"
+        )
+        assert server.poll() is None, log.read_text()
+        yield
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@contextlib.contextmanager
+def private_folders(folder):
+    """Engines write to /run and /var/lib whatever they are told. Here those are the test's own."""
+    need_root()
+    places = [folder, "/run", "/var/lib/containers", "/etc/docker"]
+    mounted = [place for place in places if os.path.isdir(place)]
+    for place in mounted:
+        call("mount", "-t", "tmpfs", "none", place)
+    try:
+        yield Path(folder)
+    finally:
+        for place in mounted:
+            call("umount", "--lazy", place)
+
+
+def make_certificates(folder):
+    """One self-signed certificate is the CA, the server's and the client's."""
+    folder.mkdir()
+    call(
+        *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"),
+        *("-addext", "subjectAltName=IP:127.0.0.1"),
+        *("-keyout", folder / "key.pem", "-out", folder / "cert.pem"),
+    )
+    (folder / "ca.pem").write_bytes((folder / "cert.pem").read_bytes())
+    return folder
+
+
+class Docker:
+    TLS_ADDRESS = "tcp://127.0.0.1:2376"
+
+    def __init__(self, folder):
+        need_programs("dockerd")
+        self.folder = folder
+        self.address = f"unix://{folder}/docker.sock"
+        self.certificates = make_certificates(folder / "tls")
+        self.env = NO_ENGINES | {"DOCKER_HOST": self.address, "DOCKER_CONFIG": f"{folder}/client"}
+
+    def running(self):
+        command = [
+            *("dockerd", "--data-root", self.folder / "docker", "--exec-root", self.folder / "x"),
+            *("--pidfile", self.folder / "pid", "--bip", "198.18.5.1/24"),
+            *("-H", self.address, "-H", self.TLS_ADDRESS, "--tlsverify"),
+            *(f"--tls{name}={self.certificates}/{pem}.pem" for name, pem in TLS_FILES),
+        ]
+        return serving(
+            command, self.folder / "docker.sock", self.folder / "dockerd.log", {"PATH": TOOLS}
+        )
+
+    def __call__(self, *arguments, **variables):
+        env = self.env | {"PATH": TOOLS, "DOCKER_BUILDKIT": "0"} | variables
+        return call("docker", *arguments, env=env).strip()
+
+
+TLS_FILES = [("cacert", "ca"), ("cert", "cert"), ("key", "key")]
+
+
+class Podman:
+    def __init__(self, folder):
+        need_programs("podman")
+        self.folder = folder
+        (folder / "storage.conf").write_text(
+            f'[storage]\ndriver = "vfs"\ngraphroot = "{folder}/podman"\nrunroot = "{folder}/run"\n'
+        )
+        self.env = {
+            "DOCKER_HOST": NO_ENGINES["DOCKER_HOST"],
+            "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
+            "PATH": TOOLS,
+        }
+
+    def listening(self, path):
+        command = ["podman", "system", "service", "--time", "0", f"unix://{path}"]
+        return serving(command, path, self.folder / "podman.log", self.env)
+
+    def __call__(self, *arguments):
+        return call("podman", *arguments, env=self.env).strip()

@@ -1,0 +1,182 @@
+"""What the end-to-end tests share: running the binary, and making images and fake secrets."""
+
+import base64
+import hashlib
+import json
+import os
+import random
+import re
+import shutil
+import string
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import imagekit as kit
+import jsonschema
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+BINARY = os.environ.get("SBX_AUDIT", str(ROOT / "build/sbx-audit"))
+OUTSIDE_DATA = ROOT.parent / "shared/data"
+REPORT_SCHEMA = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "reports/report.schema.json").read_text())
+)
+FORMATS = {
+    row["id"]: row
+    for row in yaml.safe_load((ROOT / "rules/secret-formats.yaml").read_text())["formats"]
+}
+
+# No test may find the engines of the machine that it runs on.
+NO_ENGINES = {
+    "DOCKER_HOST": "unix:///nonexistent/docker.sock",
+    "CONTAINER_HOST": "unix:///nonexistent/podman.sock",
+    "PATH": "/nonexistent",
+}
+
+CHARACTERS = {
+    "alnum": string.ascii_letters + string.digits,
+    "letter": string.ascii_letters,
+    "digit": string.digits,
+    "hex": "0123456789abcdef",
+    "base32": string.ascii_uppercase + "234567",
+    "base64": string.ascii_letters + string.digits + "+/",
+    "url": string.ascii_letters + string.digits + "-_",
+    "dash": "-",
+}
+
+
+def fill(template, seed=0):
+    """Replaces each {N:SET} by N characters. The same seed gives the same text."""
+    rng = random.Random(f"{template} {seed}")
+    return re.sub(
+        r"\{(\d+):(\w+)\}", lambda m: "".join(rng.choices(CHARACTERS[m[2]], k=int(m[1]))), template
+    )
+
+
+def token(kind="github-token", seed=0):
+    return fill(FORMATS[kind]["example"], seed)
+
+
+def lacking(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"needs {what}, and CI must have it")
+    pytest.skip(f"needs {what}")
+
+
+def need_programs(*names):
+    for name in names:
+        if not shutil.which(name):
+            lacking(name)
+
+
+def need_root():
+    if not os.environ.get("SBX_ISOLATED"):
+        lacking("root, and the namespaces of tests/isolate")
+
+
+def outside_data(name):
+    if not OUTSIDE_DATA.is_dir():
+        pytest.skip("needs the outside test data, which is not part of a checkout")
+    return OUTSIDE_DATA / name
+
+
+def call(*command, **options):
+    """Runs a tool that must succeed, and returns its output."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def error(self):
+        """The one line of an audit that could not be made."""
+        assert (self.code, self.out, self.err.count("\n")) == (2, "", 1), self
+        return self.err
+
+
+def sbx(*arguments, env=NO_ENGINES, binary=BINARY, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        [binary, *map(str, arguments)], env=env, stderr=subprocess.PIPE, timeout=300, **options
+    )
+    outcome = Outcome(done.returncode, (done.stdout or b"").decode(), done.stderr.decode())
+    assert "Sanitizer" not in outcome.err and "runtime error" not in outcome.err, outcome.err
+    return outcome
+
+
+class Report:
+    """A JSON report that fits the published schema, and agrees with its exit code."""
+
+    def __init__(self, outcome):
+        assert outcome.code != 2, outcome.err
+        self.code, self.text, self.err = outcome.code, outcome.out, outcome.err
+        self.json = json.loads(outcome.out)
+        REPORT_SCHEMA.validate(self.json)
+        assert {"pass": 0, "fail": 1, "incomplete": 3}[self["verdict"]] == self.code
+
+    def __getitem__(self, key):
+        return self.json[key]
+
+    @property
+    def rules(self):
+        return {finding["rule"] for finding in self["findings"]}
+
+    def findings(self, rule):
+        return [finding for finding in self["findings"] if finding["rule"] == rule]
+
+    def locations(self, rule):
+        return [place for finding in self.findings(rule) for place in finding["locations"]]
+
+    def paths(self, rule):
+        return sorted(place["path"] for place in self.locations(rule))
+
+    def members(self, rule):
+        return {member for finding in self.findings(rule) for member in finding["members"]}
+
+    def status(self, rule):
+        return next(check["status"] for check in self["checks"] if check["rule"] == rule)
+
+
+def report(*arguments, **options):
+    return Report(sbx(*arguments, "--format", "json", **options))
+
+
+PASSWD = "root:x:0:0:root:/root:/bin/sh\nsandbox:x:1000:1000::/home/sandbox:/bin/sh\n"
+GROUP = "root:x:0:\nsandbox:x:1000:\n"
+ACCOUNTS = [kit.file("etc/passwd", PASSWD), kit.file("etc/group", GROUP)]
+SITE = "usr/local/lib/python3.11/site-packages"
+
+
+def image(*layers, accounts=ACCOUNTS, history=(), **settings):
+    """Each layer is a list of entries. The first one starts with the account files."""
+    first, *others = layers or [[]]
+    return kit.Image([kit.tar(accounts + first), *map(kit.tar, others)], settings, list(history))
+
+
+def dpkg_package(name, *entries):
+    paths = "".join(f"/{header.name}\n" for header, _ in entries)
+    sums = "".join(f"{hashlib.md5(data).hexdigest()}  {header.name}\n" for header, data in entries)
+    info = f"var/lib/dpkg/info/{name}"
+    return [*entries, kit.file(f"{info}.list", paths), kit.file(f"{info}.md5sums", sums)]
+
+
+def distribution(name, files, version="1.0", direct_url=None):
+    """An installed Python distribution. `files` maps paths from site-packages to their text."""
+    info = f"{SITE}/{name}-{version}.dist-info"
+    record = ""
+    for path, text in files.items():
+        sha256 = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).rstrip(b"=")
+        field = f'"{path}"' if "," in path else path
+        record += f"{field},sha256={sha256.decode()},{len(text)}\r\n"
+    entries = [kit.file(os.path.normpath(f"{SITE}/{path}"), text) for path, text in files.items()]
+    if direct_url:
+        entries.append(kit.file(f"{info}/direct_url.json", json.dumps(direct_url)))
+    return entries + [kit.file(f"{info}/RECORD", record)]
