@@ -193,7 +193,7 @@ formats:
   - id: slack-user-token
     title: Slack user token
     anchors: [xoxp-]
-    regex: 'xoxp-(?:\d{6,16}-){1,4}[[:alnum:]]{10,64}'
+    regex: 'xoxp-(?:\d{6,16}-){2,4}[[:alnum:]]{10,64}'
     example: 'xoxp-{12:digit}-{12:digit}-{13:digit}-{32:hex}'
   - id: slack-app-token
     title: Slack app-level token

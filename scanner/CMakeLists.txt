@@ -3,7 +3,7 @@ add_stage(model scanner/model base)
 add_stage(secrets scanner/secrets model PkgConfig::libhs PkgConfig::libpcre2-8)
 add_stage(worker scanner/worker model)
 add_stage(files scanner/files secrets worker)
-add_stage(image scanner/image files Threads::Threads PkgConfig::libarchive PkgConfig::libcurl
+add_stage(image scanner/image files Threads::Threads PkgConfig::libcurl
           PkgConfig::libisal PkgConfig::libzstd)
 add_stage(cli scanner/cli image rules reports)
 

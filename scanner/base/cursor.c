@@ -123,18 +123,28 @@ bool cursor_has_byte(struct cursor c, uint8_t byte)
     return c.left > 0 && memchr(c.at, byte, c.left);
 }
 
-bool cursor_number(struct cursor c, uint32_t *out)
+bool cursor_integer(struct cursor c, unsigned base, uint64_t most, uint64_t *out)
 {
     uint64_t value = 0;
 
     for (size_t i = 0; i < c.left; i++) {
-        if (!isdigit(c.at[i]))
+        unsigned digit = (unsigned)c.at[i] - '0';
+
+        if (digit >= base || digit > most || value > (most - digit) / base)
             return false;
-        value = value * 10 + (uint64_t)(c.at[i] - '0');
-        if (value > UINT32_MAX)
-            return false;
+        value = value * base + digit;
     }
     if (c.left > 0)
-        *out = (uint32_t)value;
+        *out = value;
     return c.left > 0;
+}
+
+bool cursor_number(struct cursor c, uint32_t *out)
+{
+    uint64_t value = 0;
+    bool valid = cursor_integer(c, 10, UINT32_MAX, &value);
+
+    if (valid)
+        *out = (uint32_t)value;
+    return valid;
 }

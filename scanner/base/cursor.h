@@ -69,5 +69,7 @@ bool cursor_starts(struct cursor c, const char *prefix);
 bool cursor_ends(struct cursor c, const char *suffix);
 bool cursor_contains(struct cursor c, const char *text);
 bool cursor_has_byte(struct cursor c, uint8_t byte);
-/* True if the whole view is a decimal number that fits. */
+/* True if the whole view is a number up to `most`, in a base up to 10. */
+MUST_USE bool cursor_integer(struct cursor c, unsigned base, uint64_t most, uint64_t *out);
+/* The same for a decimal number that fits. */
 MUST_USE bool cursor_number(struct cursor c, uint32_t *out);

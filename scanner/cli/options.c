@@ -154,7 +154,7 @@ static int ask_version(struct options *o, const char *value, struct error *err)
 }
 
 static const struct flag flags[] = {
-    {"--image", "REF", "a name in Docker or Podman, an archive, an OCI folder, or -", set_image},
+    {"--image", "REF", "a Docker or Podman image, an archive, a folder, or -", set_image},
     {"--rootfs", "DIR", "an unpacked root filesystem", set_rootfs},
     {"--platform", "OS/ARCH", "which image of a multi-platform index", set_platform},
     {"--format", "FORMAT", "for standard output: " WRITER_NAMES, set_format},

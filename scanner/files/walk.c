@@ -172,9 +172,9 @@ static void visit(struct walk *w, int folder_fd, const char *name, int depth)
 
         w->block[len > 0 ? len : 0] = '\0';
         link = w->block;
-    } else if (S_ISDIR(status.stx_mode) || (S_ISREG(status.stx_mode) && status.stx_size > 0)) {
+    } else if (S_ISDIR(status.stx_mode) || S_ISREG(status.stx_mode)) {
         fd = open_entry(folder_fd, name, &status);
-        if (fd < 0)
+        if (fd < 0 && (S_ISDIR(status.stx_mode) || status.stx_size > 0))
             report_errno(w, -fd);
     }
     describe(w, fd, &status, link);

@@ -10,67 +10,52 @@ void layer_end_codec(struct wire *wire, struct layer_end *end)
     wire_optional(wire, &end->damage);
 }
 
-static int read_bytes(struct tarstream *tar, struct content *content, struct error *err)
+/* A type that is not known is a regular file, as POSIX says. */
+static uint32_t file_type(uint8_t type)
 {
-    for (;;) {
-        const void *data = NULL;
-        size_t len = 0;
-        la_int64_t offset = 0;
-        int r = archive_read_data_block(tar->archive, &data, &len, &offset);
-
-        if (r == ARCHIVE_EOF) { /* a sparse file may end in a hole */
-            content_hole(content, UINT64_MAX);
-            return 0;
-        }
-        if (r != ARCHIVE_OK)
-            return tarstream_failure(tar, err);
-        if (offset < (la_int64_t)content->position || (uint64_t)offset + len > content->fact.size)
-            return error_set(err, -EBADMSG, "a sparse file in it has a damaged map");
-        content_hole(content, (uint64_t)offset - content->position);
-        content_feed(content, cursor_over(data, len));
+    switch (type) {
+    case TAR_SYMLINK:
+        return S_IFLNK;
+    case TAR_CHARACTER_DEVICE:
+        return S_IFCHR;
+    case TAR_BLOCK_DEVICE:
+        return S_IFBLK;
+    case TAR_FOLDER:
+        return S_IFDIR;
+    case TAR_FIFO:
+        return S_IFIFO;
+    default:
+        return S_IFREG;
     }
 }
 
-static int describe(struct archive_entry *entry, struct file_fact *fact, struct error *err)
+static int read_entry(struct tar *tar, struct content *content, struct error *err)
 {
-    *fact = (struct file_fact){
-        .path = archive_entry_pathname(entry),
-        .hard_link = archive_entry_hardlink(entry),
-        .size = (uint64_t)archive_entry_size(entry),
-        .file = {.mode = archive_entry_mode(entry),
-                 .uid = (uint32_t)archive_entry_uid(entry),
-                 .gid = (uint32_t)archive_entry_gid(entry),
-                 .link = archive_entry_symlink(entry)},
+    const struct tar_entry *entry = &tar->entry;
+    struct file_fact fact = {
+        .path = entry->path,
+        .hard_link = entry->type == TAR_HARD_LINK ? entry->link : NULL,
+        .size = entry->size,
+        .file = {.mode = file_type(entry->type) | (entry->mode & ALLPERMS),
+                 .uid = (uint32_t)entry->uid,
+                 .gid = (uint32_t)entry->gid,
+                 .link = entry->type == TAR_SYMLINK ? entry->link : NULL},
     };
-    if (fact->hard_link)
-        fact->file.mode = S_IFREG | archive_entry_perm(entry);
+    struct cursor piece;
+    int r = 0;
 
-    if (strlen(fact->path) > LIMIT_PATH || strlen(fact->file.link ?: "") > LIMIT_PATH)
+    if (strlen(entry->path) > LIMIT_PATH || strlen(entry->link) > LIMIT_PATH)
         return error_set(err, -ENAMETOOLONG, "a path in it is over %d bytes", LIMIT_PATH);
-    /* Runtimes read these bytes as further entries, and libarchive would step over them. */
-    if (fact->size > 0 && (fact->hard_link || !S_ISREG(fact->file.mode)))
-        return error_set(err, -EBADMSG, "a link or folder in it claims to have content");
-    return 0;
-}
-
-static int read_entry(struct tarstream *tar, struct archive_entry *entry, struct content *content,
-                      struct error *err)
-{
-    struct file_fact fact;
-    const char *name = NULL;
-    const void *value = NULL;
-    size_t len = 0;
-
-    int r = describe(entry, &fact, err);
-    if (r < 0)
-        return r;
 
     content_begin(content, &fact);
-    archive_entry_xattr_reset(entry);
-    while (archive_entry_xattr_next(entry, &name, &value, &len) == ARCHIVE_OK)
-        content_xattr(content, name, cursor_over(value, len));
-    if (fact.size > 0)
-        r = read_bytes(tar, content, err);
+    LIST_EACH(xattr, entry->xattrs)
+        content_xattr(content, xattr->name, xattr->value);
+    while ((r = tar_read(tar, SIZE_MAX, &piece, err)) > 0) {
+        if (piece.at)
+            content_feed(content, piece);
+        else
+            content_hole(content, piece.left);
+    }
     content_end(content);
     return r;
 }
@@ -79,17 +64,18 @@ void layer_read(struct supply supply, enum algorithm stored, enum algorithm infl
                 struct reading reading, struct channel *channel)
 {
     AUTO(content_clear) struct content content = {.reading = reading, .channel = channel};
-    AUTO(tarstream_close) struct tarstream tar = {0};
+    AUTO(tarstream_close) struct tarstream stream = {0};
     AUTO_ARENA struct arena arena = {0};
-    struct archive_entry *entry = NULL;
+
     struct layer_end end = {0};
     struct error err = {0};
+    int r = 0;
 
-    int r = tarstream_open(&tar, supply, stored, inflated, &err);
-    while (r == 0 && (r = tarstream_next(&tar, &entry, &err)) > 0)
-        r = read_entry(&tar, entry, &content, &err);
+    tarstream_open(&stream, supply, stored, inflated);
+    while (r == 0 && (r = tar_next(&stream.tar, &err)) > 0)
+        r = read_entry(&stream.tar, &content, &err);
     if (r == 0)
-        r = tarstream_finish(&tar, &arena, &end.stored, &end.inflated, &err);
+        r = tarstream_finish(&stream, &arena, &end.stored, &end.inflated, &err);
 
     end.damage = r < 0 ? err.message : NULL;
     layer_end_codec(channel_begin(channel, MESSAGE_LAYER_END), &end);

@@ -3,7 +3,7 @@
 #include "scanner/base/text.h"
 #include "scanner/files/merge.h"
 #include "scanner/image/layer.h"
-#include "scanner/image/tarstream.h"
+#include "scanner/image/span.h"
 
 #define REMEDY "save or copy the image again"
 

@@ -29,6 +29,7 @@ struct store {
     int fd;
     bool is_folder;
     struct map members;
+    size_t entries;
     size_t held;        /* bytes of metadata in memory */
     size_t scanned;     /* layers */
     const char *damage; /* why the archive was not read to its end, or NULL */

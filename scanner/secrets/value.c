@@ -21,11 +21,12 @@ static const char stand_ins[] =
 /* Words within a value. */
 static const char telling_words[] =
     "changeme change changethis replace replaceme your yourpassword "
-    "example sample dummy fake todo fixme tbd redacted xxx*";
+    "example sample dummy fake todo fixme tbd redacted runtime insert xxx*";
 
 /* Values that say where the secret is. */
-static const char references[] = "$[a-z_{(]* {* *${* *{{* %[({s]* %*% <*> [[]*] (*) `* @*@ __*__ "
-                                 "./* ../* ~/* file:* env:* vault:* arn:* ssm:* projects/*";
+static const char references[] =
+    "$[a-z_{(]* {* *${* *{{* %[({s]* %*% <*> <[a-z]* [[]*] (*) `* @*@ __*__ "
+    "./* ../* ~/* file:* env:* vault:* arn:* ssm:* projects/*";
 
 bool value_is_sample(struct cursor value)
 {

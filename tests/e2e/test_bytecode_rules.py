@@ -1,11 +1,10 @@
 """python-source, source-in-layer, bytecode-readable and code-writable."""
 
 import struct
-import subprocess
 import sys
 
 import pytest
-from imagekit import file, folder, symlink, whiteout
+from imagekit import file, folder, symlink, whiteout, write_folder
 from support import SITE, call, distribution, dpkg_package, image, report
 
 LIB = "usr/local/lib/python3.11"
@@ -179,23 +178,24 @@ def test_copy_then_compile_and_delete_leaves_the_source_in_a_layer(audit):
     assert got.locations("source-in-layer") == [{"path": "/app/main.py", "layer": 1}]
 
 
-def test_a_real_virtual_environment_and_a_real_pip_install(tmp_path):
-    call(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "root/venv")
-    assert report("--rootfs", tmp_path / "root", "--user", "5:5").rules == set()
+def test_a_real_pip_install_is_first_party_only_from_a_folder(tmp_path):
+    root, source = tmp_path / "root", tmp_path / "source"
+    project = b'[project]\nname = "agent"\nversion = "1"\nscripts = {agent = "agent:main"}\n'
+    write_folder(source, {"agent.py": b"x = 1\n", "pyproject.toml": project})
+    call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", root / "venv")
 
-    (tmp_path / "src").mkdir()
-    (tmp_path / "src/agent.py").write_text("x = 1\n")
-    (tmp_path / "src/pyproject.toml").write_text('[project]\nname = "agent"\nversion = "1"\n')
-    offline = ["--no-index", "--no-build-isolation", "--no-cache-dir", "--no-compile"]
-    call(
-        tmp_path / "root/venv/bin/pip",
-        "install",
-        *offline,
-        tmp_path / "src",
-        stdin=subprocess.DEVNULL,
-    )
-    [path] = report("--rootfs", tmp_path / "root", "--user", "5:5").paths("python-source")
-    assert path.endswith("/site-packages/agent.py")
+    def pip(verb, *arguments):
+        offline = ["--no-index", "--no-build-isolation", "--no-cache-dir"]
+        call(root / "venv/bin/python", "-m", "pip", verb, *offline, *arguments)
+
+    pip("wheel", "--wheel-dir", tmp_path / "index", source)
+    pip("install", "--find-links", tmp_path / "index", "agent")
+    got = report("--rootfs", root, "--user", "5:5")
+    assert (got.rules, got["stats"]["third_party_sources"]) == (set(), 2)
+
+    pip("install", "--force-reinstall", source)
+    paths = report("--rootfs", root, "--user", "5:5").paths("python-source")
+    assert [path.rsplit("/", 1)[1] for path in paths] == ["agent", "agent.py"]
 
 
 def acl(*entries):

@@ -6,7 +6,7 @@ import tarfile
 import imagekit as kit
 import pytest
 from imagekit import file, folder, hardlink, opaque, symlink, whiteout
-from support import call, image, need_programs, need_root, report, token
+from support import call, dpkg_package, image, need_programs, need_root, report, token
 
 OLD = [folder("a"), file("a/x.py", "old x"), folder("a/b"), file("a/b/y.py", "old y")]
 BOTH = ["/a/b/y.py", "/a/x.py"]
@@ -150,6 +150,13 @@ TARS = {
         kit.tar([file("caf\udce9.py")], format=tarfile.GNU_FORMAT),
         "/caf\\xe9.py",
     ),
+    "USTAR prefix": (
+        kit.tar([file("p" * 120 + "/x.py")], format=tarfile.USTAR_FORMAT),
+        "/" + "p" * 120 + "/x.py",
+    ),
+    "binary numbers": (kit.tar([file("x.py", uid=1 << 30)], format=tarfile.GNU_FORMAT), "/x.py"),
+    "file with a trailing slash": (kit.tar([file("x.py/", "x")]), "/x.py"),
+    "no padding": (kit.tar([file("x.py", "x")])[:513], "/x.py"),
     "no end marker": (kit.tar([file("x.py")])[:512], "/x.py"),
     "devices": (
         kit.tar(
@@ -179,7 +186,31 @@ def test_an_entry_cannot_hide_inside_a_link_or_a_folder(kind, audit):
     """Go's reader, which the runtimes use, takes such content for the next header."""
     hidden = kit.tar([file("x.py")])[:512]
     cover = kit.entry("cover", kind, hidden, linkname="etc/passwd", pax_headers={"size": "512"})
-    assert audit(image([cover])).code != 0
+    assert audit(image([cover])).paths("python-source") == ["/x.py"]
+
+
+def test_entries_behind_a_single_block_of_zeros_are_a_gap(audit):
+    built = image()
+    built.layers.append(kit.tar([file("a")])[:512] + bytes(512) + kit.tar([file("x.py")]))
+    assert "header in it is damaged" in audit(built)["gaps"][0]["reason"]
+
+
+@pytest.mark.parametrize("version", [None, "0.0", "0.1", "1.0"])
+def test_every_sparse_format_gives_the_files_own_bytes(version, audit, tmp_path):
+    """The digest in the package's record fits only if each hole and stretch is in its place."""
+    with (tmp_path / "x.py").open("wb") as stream:
+        for stretch in range(1, 90):
+            stream.seek(stretch << 14)
+            stream.write(b"x = %d" % stretch)
+        stream.truncate(90 << 14)
+    options = ["--format=pax", f"--sparse-version={version}"] if version else []
+    call("tar", "--sparse", *options, "-C", tmp_path, "-cf", tmp_path / "layer", "x.py")
+
+    built = image(dpkg_package("x", file("x.py", (tmp_path / "x.py").read_bytes()))[1:])
+    built.layers.append((tmp_path / "layer").read_bytes())
+    got = audit(built)
+    assert len(built.layers[1]) < 45 << 14
+    assert (got.code, got["stats"]["third_party_sources"]) == (0, 1)
 
 
 def test_a_path_over_the_limit_is_a_gap(audit):
@@ -202,17 +233,35 @@ def random_layer(rng, number):
     return list(entries.values())
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_random_stack_merges_as_umoci_unpacks_it(seed, tmp_path):
+def agrees_with_umoci(built, tmp_path):
     need_root()
     need_programs("umoci")
-    rng = random.Random(seed)
     layout = kit.Layout()
-    tagged = layout.image(image([file("keep.py")], *(random_layer(rng, n) for n in range(6))))
+    tagged = layout.image(built)
     tagged["annotations"] = {"org.opencontainers.image.ref.name": "tag"}
     kit.write_folder(tmp_path / "oci", layout.members(tagged))
     call("umoci", "raw", "unpack", "--image", f"{tmp_path}/oci:tag", tmp_path / "rootfs")
 
-    merged = report("--image", tmp_path / "oci").members("python-source")
-    assert merged == report("--rootfs", tmp_path / "rootfs").members("python-source")
-    assert len(merged) == len(list((tmp_path / "rootfs").rglob("*.py")))
+    merged = report("--image", tmp_path / "oci")
+    unpacked = report("--rootfs", tmp_path / "rootfs")
+    assert [f["members"] for f in merged["findings"] if f["rule"] != "source-in-layer"] == [
+        f["members"] for f in unpacked["findings"]
+    ]
+    return len(merged.members("python-source"))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_random_stack_merges_as_umoci_unpacks_it(seed, tmp_path):
+    rng = random.Random(seed)
+    built = image([file("keep.py")], *(random_layer(rng, n) for n in range(6)))
+    assert agrees_with_umoci(built, tmp_path) == len(list((tmp_path / "rootfs").rglob("*.py")))
+
+
+def test_the_ambiguous_tars_are_read_as_gos_reader_reads_them(tmp_path):
+    hidden = kit.tar([file("hidden.py")])[:512]
+    built = image(
+        [file("owner.py", uid=1000, pax_headers={"uid": ""})],
+        [file("size.py", "x" * 600, pax_headers={"size": ""})],
+        [kit.entry("cover", tarfile.SYMTYPE, hidden, linkname="a", pax_headers={"size": "512"})],
+    )
+    assert agrees_with_umoci(built, tmp_path) == 3

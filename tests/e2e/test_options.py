@@ -98,7 +98,7 @@ def test_help_fits_a_screen_and_version_matches_the_report(audit):
 ACME = "acme_" + fill("{32:hex}")
 GOVERNED = image(
     [file("app/main.py"), file("workspace/a.py", token()), file("conf", f"{ACME} x")]
-    + distribution("my_framework", {"framework/core.py": ""})
+    + distribution("my_framework", {"framework/__init__.py": ""})
     + distribution("six", {"six.py": ""}),
     Env=["TENANT_CREDENTIAL=abcd1234", "SESSION_ID=1"],
 )
@@ -128,7 +128,7 @@ def test_every_policy_key_takes_effect(audit):
         ("secret-in-config", "high", "secret TENANT_CREDENTIAL in the image's config"),
         ("secret-in-file", "high", "acme-token in a file"),
     ]
-    assert got.paths("python-source") == ["/app/main.py", f"/{SITE}/framework/core.py"]
+    assert got.paths("python-source") == ["/app/main.py", f"/{SITE}/framework/__init__.py"]
     assert (got["fail_on"], got["workload"]["uid"], got.status("session-variable")) == (
         "high",
         7,

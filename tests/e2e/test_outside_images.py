@@ -51,5 +51,5 @@ def test_what_is_not_one_image_is_refused(name):
 
 def test_the_arm_image_is_not_passed_off_as_another_platforms():
     arm = reference("tarball/testdata/hello-world-v25.tar")
-    assert report("--image", arm)["target"]["platform"] == "linux/arm64/v8"
+    assert report("--image", arm)["target"]["platform"] == "linux/arm64"
     assert "linux/arm64" in sbx("--image", arm, "--platform", "linux/amd64").error

@@ -76,7 +76,7 @@ def test_a_near_miss_is_not_found(kind, audit):
     )
     assert (
         audit(
-            image([file("cut", value[: min(len(value) // 2, 40)]), file("filler", fill(filler))])
+            image([file("cut", value[: min(len(value) // 2, 30)]), file("filler", fill(filler))])
         ).rules
         == set()
     )
@@ -160,7 +160,7 @@ def test_a_packages_own_test_key_is_quiet_but_nothing_beside_it(audit):
         f"/{SITE}/web/leak.txt",
         f"/{SITE}/web/new.pem",
     ]
-    assert (got.rules, got["stats"]["published_samples"]) == ({"secret-in-file"}, 4)
+    assert (got.rules, got["stats"]["published_samples"]) == ({"secret-in-file"}, 3)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,161 @@
+#include "scanner/image/archive.h"
+
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/image/layer.h"
+#include "scanner/image/tarstream.h"
+
+/* 1 with the next regular member, or 0 at the end. Links are noted on the way. */
+static int next_member(struct store *store, struct tar *tar, struct member **out, struct error *err)
+{
+    const struct tar_entry *entry = &tar->entry;
+    struct arena *arena = &store->arena;
+    int r = 0;
+
+    while ((r = tar_next(tar, err)) > 0) {
+        struct member *member = NEW(arena, struct member);
+        const char *name = path_clean(arena, entry->path);
+
+        if (++store->entries > LIMIT_ARCHIVE_MEMBERS ||
+            strlen(name) + strlen(entry->link) > LIMIT_PATH)
+            return error_set(err, -E2BIG, "it has more members, or longer names, than any image");
+        member->blob = (struct blob){.name = name, .offset = tar->position, .size = entry->size};
+        map_put(&store->members, cursor_of(name), member);
+
+        if (entry->type == TAR_SYMLINK && entry->link[0] != '/') {
+            member->link = path_clean(arena, arena_printf(arena, "%s/../%s", name, entry->link));
+        } else if (entry->type == TAR_SYMLINK || entry->type == TAR_HARD_LINK) {
+            member->link = path_clean(arena, entry->link);
+        } else if (entry->type != TAR_FOLDER) {
+            *out = member;
+            break;
+        }
+    }
+    return r;
+}
+
+/* A file that is read a little at a time, because most of it is stepped over. */
+struct seeker {
+    struct span rest;
+    uint8_t block[8 * KIB];
+};
+
+static int seeker_next(void *context, struct cursor *block, struct error *err)
+{
+    struct seeker *seeker = context;
+
+    *block = cursor_over(seeker->block, 0);
+    return span_read(&seeker->rest, seeker->block, sizeof(seeker->block), &block->left, err);
+}
+
+static uint64_t seeker_skip(void *context, uint64_t len)
+{
+    struct span *rest = &((struct seeker *)context)->rest;
+
+    len = LESSER(len, rest->size);
+    rest->offset += len;
+    rest->size -= len;
+    return len;
+}
+
+int archive_index(struct store *store, uint64_t size, struct error *err)
+{
+    struct seeker seeker = {.rest = {.fd = store->fd, .size = size}};
+    AUTO(tar_clear) struct tar tar = {.input = {seeker_next, seeker_skip, &seeker}};
+    struct member *member = NULL;
+
+    int r = seeker_next(&seeker, &tar.block, err);
+    if (r < 0)
+        return r;
+    if (size == 0 || lseek(store->fd, 0, SEEK_CUR) != 0 || compression_of(tar.block))
+        return -ESPIPE;
+
+    while ((r = next_member(store, &tar, &member, err)) > 0) {
+        if (tar.entry.sparse) /* its bytes are not one range of the file */
+            return -ESPIPE;
+        member->blob.place = BLOB_IN_FILE;
+    }
+    return r;
+}
+
+/* A streamed member, whose first bytes were read to see what it is. */
+struct passing {
+    struct tar *tar;
+    uint8_t head[TAR_BLOCK];
+    size_t unsent;
+};
+
+static int fill_from_member(void *context, uint8_t *block, size_t size, size_t *filled,
+                            struct error *err)
+{
+    struct passing *passing = context;
+    struct cursor piece;
+    int r = 0;
+
+    *filled = MOVE(passing->unsent, 0);
+    memmove(block, passing->head, *filled);
+    while (*filled < size && (r = tar_read(passing->tar, size - *filled, &piece, err)) > 0) {
+        if (piece.at)
+            memcpy(block + *filled, piece.at, piece.left);
+        else
+            memset(block + *filled, 0, piece.left);
+        *filled += piece.left;
+    }
+    return LESSER(r, 0);
+}
+
+static int hold_metadata(struct store *store, struct passing *passing, struct member *member,
+                         struct error *err)
+{
+    size_t size = member->blob.size;
+
+    member->blob.place = BLOB_NOT_A_TAR;
+    if (size > LIMIT_METADATA)
+        return 0; /* an error only if it is asked for */
+    if ((store->held += size) > LIMIT_METADATA_TOTAL)
+        return error_set(err, -E2BIG, "it holds more text than any image");
+
+    uint8_t *bytes = arena_alloc(&store->arena, size);
+    member->bytes.at = bytes;
+    return fill_from_member(passing, bytes, size, &member->bytes.left, err);
+}
+
+static int take_passing(struct store *store, struct tar *tar, struct member *member,
+                        struct reading reading, struct channel *channel, struct error *err)
+{
+    struct passing passing = {.tar = tar};
+    struct cursor head = cursor_over(passing.head, 0);
+
+    int r = fill_from_member(&passing, passing.head, sizeof(passing.head), &head.left, err);
+    if (r < 0)
+        return r;
+    passing.unsent = head.left;
+
+    /* Every tar header has a NUL, and no JSON has one. */
+    if (head.left > 0 && !cursor_has_byte(head, 0) && !compression_of(head))
+        return hold_metadata(store, &passing, member, err);
+
+    enum algorithm named =
+        digest_label_algorithm(blob_name_digest(&store->arena, member->blob.name));
+    layer_read((struct supply){fill_from_member, &passing}, named ?: ALGORITHM_SHA256,
+               ALGORITHM_SHA256, reading, channel);
+    member->blob.place = BLOB_SCANNED;
+    member->blob.offset = store->scanned++;
+    return 0;
+}
+
+int archive_stream(struct store *store, struct reading reading, struct channel *channel,
+                   struct error *err)
+{
+    struct span span = {.fd = store->fd, .size = SIZE_UNKNOWN};
+    AUTO(tarstream_close) struct tarstream stream = {0};
+    struct member *member = NULL;
+    const char *no_digest = NULL;
+    int r = 0;
+
+    store->entries = 0;
+    tarstream_open(&stream, span_supply(&span), ALGORITHM_NONE, ALGORITHM_NONE);
+    while (r == 0 && (r = next_member(store, &stream.tar, &member, err)) > 0)
+        r = take_passing(store, &stream.tar, member, reading, channel, err);
+    return r < 0 ? r : tarstream_finish(&stream, &store->arena, &no_digest, &no_digest, err);
+}

@@ -1,0 +1,43 @@
+#include "scanner/image/span.h"
+
+#include <poll.h>
+
+static ssize_t read_some(const struct span *span, uint8_t *block, size_t size)
+{
+    if (span->size != SIZE_UNKNOWN)
+        return pread(span->fd, block, LESSER(size, span->size), (off_t)span->offset);
+
+    /* A FIFO reads as ended until its writer has opened it. */
+    (void)poll(&(struct pollfd){.fd = span->fd, .events = POLLIN}, 1, -1);
+    return read(span->fd, block, size);
+}
+
+int span_read(struct span *span, uint8_t *block, size_t size, size_t *filled, struct error *err)
+{
+
+    while (*filled < size && span->size > 0) {
+        ssize_t got = read_some(span, block + *filled, size - *filled);
+
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
+            return error_system(err, -errno, "it cannot be read");
+        if (got == 0)
+            return span->size == SIZE_UNKNOWN ? 0 : error_set(err, -EBADMSG, "it is truncated");
+        if (got < 0)
+            continue;
+        *filled += (size_t)got;
+        span->offset += (size_t)got;
+        span->size -= span->size == SIZE_UNKNOWN ? 0 : (size_t)got;
+    }
+    return 0;
+}
+
+static int fill_from_span(void *context, uint8_t *block, size_t size, size_t *filled,
+                          struct error *err)
+{
+    return span_read(context, block, size, filled, err);
+}
+
+struct supply span_supply(struct span *span)
+{
+    return (struct supply){fill_from_span, span};
+}

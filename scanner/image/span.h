@@ -1,0 +1,18 @@
+/* Reads a range of a file, or all of a pipe. */
+#pragma once
+
+#include "scanner/image/conveyor.h"
+
+/* With SIZE_UNKNOWN, all that a pipe or a file gives from where it is. */
+struct span {
+    int fd;
+    uint64_t offset;
+    uint64_t size;
+};
+
+#define SIZE_UNKNOWN UINT64_MAX
+
+/* As a supply's `fill`. What is read leaves the span. */
+MUST_USE int span_read(struct span *span, uint8_t *block, size_t size, size_t *filled,
+                       struct error *err);
+struct supply span_supply(struct span *span);

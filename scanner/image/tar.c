@@ -1,0 +1,251 @@
+#include "scanner/image/tar.h"
+
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+
+/* What the headers before an entry say of it. */
+struct preamble {
+    struct cursor records;
+    const char *path;
+    const char *link;
+};
+
+static int truncated(struct error *err)
+{
+    return error_set(err, -EBADMSG, "it is truncated");
+}
+
+static int damaged(const struct tar *tar, struct error *err)
+{
+    if (tar->position <= TAR_BLOCK)
+        return error_set(err, -EMEDIUMTYPE, "it is not a tar archive");
+    return error_set(err, -EBADMSG, "a tar header in it is damaged");
+}
+
+/* Lends up to `most` bytes. None at the end of the stream. */
+static int borrow(struct tar *tar, uint64_t most, struct cursor *piece, struct error *err)
+{
+    int r = tar->block.left > 0 ? 0 : tar->input.next(tar->input.context, &tar->block, err);
+
+    *piece = cursor_slice(tar->block, 0, r < 0 ? 0 : most);
+    cursor_advance(&tar->block, piece->left);
+    tar->position += piece->left;
+    return r;
+}
+
+/* Copies `len` bytes into `header`, or as many as there are. */
+static int gather(struct tar *tar, size_t len, struct error *err)
+{
+    struct cursor piece;
+    int r = 0;
+
+    buffer_truncate(&tar->header, 0);
+    while (tar->header.len < len && (r = borrow(tar, len - tar->header.len, &piece, err)) == 0 &&
+           piece.left > 0)
+        buffer_append(&tar->header, piece.at, piece.left);
+    return r;
+}
+
+static int gather_all(struct tar *tar, size_t len, struct error *err)
+{
+    int r = gather(tar, len, err);
+
+    return r == 0 && tar->header.len < len ? truncated(err) : r;
+}
+
+/* Steps to the next header. Some writers leave out the last file's padding. */
+static int skip_rest(struct tar *tar, struct error *err)
+{
+    while (tar->unread > 0) {
+        struct cursor piece = {0};
+        int r = 0;
+
+        if (tar->block.left == 0 && tar->input.skip)
+            tar->position += piece.left = tar->input.skip(tar->input.context, tar->unread);
+        else
+            r = borrow(tar, tar->unread, &piece, err);
+        if (piece.left == 0)
+            return r < 0 ? r : truncated(err);
+        tar->unread -= piece.left;
+    }
+    return gather(tar, -tar->position % TAR_BLOCK, err);
+}
+
+static bool only_zeros(const struct buffer *bytes)
+{
+    for (size_t i = 0; i < bytes->len; i++)
+        if (bytes->data[i] != 0)
+            return false;
+    return true;
+}
+
+/* 1 with the next header block decoded, or 0 at the end. */
+static int read_header(struct tar *tar, struct error *err)
+{
+    int r = skip_rest(tar, err);
+
+    if (r < 0 || (r = gather(tar, TAR_BLOCK, err)) < 0)
+        return r;
+    if (only_zeros(&tar->header)) { /* the end, unless something hides behind one such block */
+        r = gather(tar, TAR_BLOCK, err);
+        return r < 0 || only_zeros(&tar->header) ? r : damaged(tar, err);
+    }
+    if (tar->header.len < TAR_BLOCK && tar->position > TAR_BLOCK)
+        return truncated(err);
+    if (tar->header.len < TAR_BLOCK ||
+        !tar_header_parse(&tar->arena, buffer_view(&tar->header), &tar->entry))
+        return damaged(tar, err);
+    return 1;
+}
+
+static bool is_preamble(uint8_t type)
+{
+    return type == TAR_PAX || type == TAR_PAX_GLOBAL || type == TAR_GNU_NAME ||
+           type == TAR_GNU_LINK;
+}
+
+static int read_preamble(struct tar *tar, struct preamble *preamble, size_t *total,
+                         struct error *err)
+{
+    if (tar->entry.stored > LIMIT_TAR_HEADER ||
+        (*total += TAR_BLOCK + tar->entry.stored) > LIMIT_METADATA)
+        return error_set(err, -EFBIG, "a tar header in it is over %zu MiB", LIMIT_TAR_HEADER / MIB);
+
+    int r = gather_all(tar, tar->entry.stored, err);
+    const char *text = cursor_string(&tar->arena, buffer_view(&tar->header));
+
+    if (tar->entry.type == TAR_PAX)
+        preamble->records = cursor_over(text, tar->header.len);
+    else if (tar->entry.type == TAR_GNU_NAME)
+        preamble->path = text;
+    else if (tar->entry.type == TAR_GNU_LINK)
+        preamble->link = text;
+    else /* a global header applies to nothing, and ends what came before it */
+        *preamble = (struct preamble){0};
+    return r;
+}
+
+/* Lines of decimal numbers, in whole blocks: a count of stretches, and then the stretches. */
+static int read_map_in_data(struct tar *tar, struct error *err)
+{
+    struct tar_entry *entry = &tar->entry;
+    AUTO_BUFFER struct buffer text = {0};
+    uint64_t wanted = UINT64_MAX;
+
+    entry->map.count = 0;
+    for (size_t total = 0; entry->map.count < wanted;) {
+        struct cursor rest = buffer_view(&text);
+        uint64_t number = 0;
+        int r = 0;
+
+        if (!cursor_has_byte(rest, '\n')) {
+            if (entry->stored < TAR_BLOCK || (total += TAR_BLOCK) > LIMIT_TAR_HEADER)
+                return damaged(tar, err);
+            if ((r = gather_all(tar, TAR_BLOCK, err)) < 0)
+                return r;
+            entry->stored -= TAR_BLOCK;
+            buffer_append(&text, tar->header.data, TAR_BLOCK);
+            continue;
+        }
+        if (!cursor_integer(cursor_until(&rest, '\n'), 10, INT64_MAX, &number))
+            return damaged(tar, err);
+        buffer_drop(&text, text.len - rest.left);
+        if (wanted == UINT64_MAX)
+            wanted = number * 2;
+        else
+            LIST_PUSH(&tar->arena, entry->map, number);
+    }
+    return 0;
+}
+
+static int read_map(struct tar *tar, struct error *err)
+{
+    struct tar_entry *entry = &tar->entry;
+    int r = entry->map_in_data ? read_map_in_data(tar, err) : 0;
+
+    for (size_t total = 0; r == 0 && entry->map_in_header; total += TAR_BLOCK) {
+        r = gather_all(tar, TAR_BLOCK, err);
+        if (r == 0 && (total > LIMIT_TAR_HEADER ||
+                       !tar_header_more_map(&tar->arena, buffer_view(&tar->header), entry)))
+            r = damaged(tar, err);
+    }
+    return r == 0 && !tar_map_valid(entry) ? damaged(tar, err) : r;
+}
+
+static int complete_entry(struct tar *tar, const struct preamble *preamble, struct error *err)
+{
+    struct tar_entry *entry = &tar->entry;
+
+    if (!tar_header_extend(&tar->arena, preamble->records, entry))
+        return damaged(tar, err);
+    if (preamble->path && preamble->path[0])
+        entry->path = preamble->path;
+    if (preamble->link && preamble->link[0])
+        entry->link = preamble->link;
+    if (entry->type == '\0')
+        entry->type = text_ends(entry->path, "/") ? TAR_FOLDER : TAR_FILE;
+
+    /* These have no bytes, whatever size they state: what follows is the next header. */
+    if (entry->type >= TAR_HARD_LINK && entry->type <= TAR_FIFO) {
+        entry->stored = 0;
+        entry->sparse = false;
+    }
+    if (entry->sparse)
+        return read_map(tar, err);
+    entry->size = entry->stored;
+    entry->map.count = 0;
+    return 0;
+}
+
+int tar_next(struct tar *tar, struct error *err)
+{
+    struct preamble preamble = {0};
+    size_t total = 0;
+    int r = 0;
+
+    arena_clear(&tar->arena);
+    while ((r = read_header(tar, err)) > 0 && is_preamble(tar->entry.type))
+        if ((r = read_preamble(tar, &preamble, &total, err)) < 0)
+            return r;
+    if (r <= 0 || (r = complete_entry(tar, &preamble, err)) < 0)
+        return r;
+
+    tar->unread = tar->entry.stored;
+    tar->at = 0;
+    tar->next_stretch = 0;
+    tar->stretch_end = tar->entry.sparse ? 0 : tar->entry.size;
+    return 1;
+}
+
+int tar_read(struct tar *tar, size_t most, struct cursor *piece, struct error *err)
+{
+    const struct tar_entry *entry = &tar->entry;
+
+    while (tar->at >= tar->stretch_end) {
+        bool more = tar->next_stretch < entry->map.count;
+        uint64_t start = more ? entry->map.items[tar->next_stretch] : entry->size;
+
+        if (tar->at < start) {
+            *piece = cursor_over(NULL, LESSER(start - tar->at, most));
+            tar->at += piece->left;
+            return 1;
+        }
+        if (!more)
+            return 0;
+        tar->stretch_end = start + entry->map.items[tar->next_stretch + 1];
+        tar->next_stretch += 2;
+    }
+
+    int r = borrow(tar, LESSER(tar->stretch_end - tar->at, most), piece, err);
+    if (piece->left == 0)
+        return r < 0 ? r : truncated(err);
+    tar->at += piece->left;
+    tar->unread -= piece->left;
+    return 1;
+}
+
+void tar_clear(struct tar *tar)
+{
+    arena_clear(&tar->arena);
+    buffer_clear(&tar->header);
+}

@@ -1,0 +1,12 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# unit/STAGE/test_NAME.c tests that stage's NAME.c.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/test_*.c)
+foreach(source ${sources})
+    string(REGEX REPLACE "unit/(.*)/test_(.*)\\.c" "\\1-\\2" name ${source})
+    string(REGEX REPLACE "-.*" "" stage ${name})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${stage} PkgConfig::cmocka)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()

@@ -1,0 +1,77 @@
+#include "scanner/worker/codec.h"
+#include "tests/unit/unit.h"
+
+static void encode_sample(struct buffer *out)
+{
+    static const uint8_t md5[MD5_SIZE] = {1, 2, 3};
+    struct secret secret = {.kind = "kind", .title = "title", .line = 70000};
+    struct claim claim = {"usr/bin/su", md5};
+    struct sudo_row row = {.kind = SUDO_ALIAS, .subject = "UA", .value = "b"};
+    struct file_fact fact = {
+        .path = "a/b",
+        .size = UINT64_MAX,
+        .file = {.mode = S_IFREG | 04755, .uid = NO_ID, .traits = TRAIT_DPKG_RECORD, .md5 = md5},
+        .details = {.secrets = {&secret, 1, 1}, .claims = {&claim, 1, 1}, .sudo = {&row, 1, 1}},
+    };
+
+    codec_file(&(struct wire){.out = out}, NULL, &fact);
+}
+
+static bool decode(struct arena *arena, struct cursor bytes, struct file_fact *fact)
+{
+    struct wire wire = {.in = bytes, .arena = arena};
+
+    *fact = (struct file_fact){0};
+    codec_file(&wire, arena, fact);
+    return !wire.failed;
+}
+
+static void a_fact_crosses_whole(void **state)
+{
+    AUTO_BUFFER struct buffer bytes = {0};
+    AUTO_ARENA struct arena arena = {0};
+    struct file_fact fact;
+
+    encode_sample(&bytes);
+    assert_true(decode(&arena, buffer_view(&bytes), &fact));
+    assert_string_equal(fact.path, "a/b");
+    assert_true(fact.size == UINT64_MAX && fact.file.uid == NO_ID);
+    assert_true(!fact.hard_link && !fact.file.sha256 && fact.file.md5[2] == 3);
+    assert_int_equal(fact.details.secrets.items[0].line, 70000);
+    assert_string_equal(fact.details.claims.items[0].path, "usr/bin/su");
+    assert_string_equal(fact.details.sudo.items[0].run_as, "");
+}
+
+static void a_fact_that_is_cut_short_is_refused(void **state)
+{
+    AUTO_BUFFER struct buffer bytes = {0};
+    AUTO_ARENA struct arena arena = {0};
+    struct file_fact fact;
+
+    encode_sample(&bytes);
+    for (size_t len = 0; len < bytes.len; len++)
+        assert_false(decode(&arena, cursor_over(bytes.data, len), &fact));
+}
+
+static void a_damaged_fact_is_refused_or_well_formed(void **state)
+{
+    uint64_t seed = 1;
+
+    for (size_t round = 0; round < 20000; round++) {
+        AUTO_BUFFER struct buffer bytes = {0};
+        AUTO_ARENA struct arena arena = {0};
+        struct file_fact fact;
+
+        encode_sample(&bytes);
+        for (size_t i = 0; i < 2; i++)
+            bytes.data[draw(&seed, bytes.len)] = (char)draw(&seed, 256);
+        if (!decode(&arena, buffer_view(&bytes), &fact))
+            continue;
+        assert_non_null(fact.path);
+        LIST_EACH(row, fact.details.sudo)
+            assert_true(row->kind < SUDO_KINDS && row->subject && row->run_as && row->value);
+    }
+}
+
+RUN(TEST(a_fact_crosses_whole), TEST(a_fact_that_is_cut_short_is_refused),
+    TEST(a_damaged_fact_is_refused_or_well_formed))

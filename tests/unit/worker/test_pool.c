@@ -1,0 +1,52 @@
+#include <signal.h>
+
+#include "scanner/base/deadline.h"
+#include "scanner/base/text.h"
+#include "scanner/worker/pool.h"
+#include "tests/unit/unit.h"
+
+static int behave(const void *context, struct channel *channel, struct error *err)
+{
+    channel_send_gap(channel, GAP_LIMIT, FACT_FILES, NULL, "sent first");
+    channel_flush(channel);
+    if (text_equals(context, "crash"))
+        (void)raise(SIGKILL);
+    if (text_equals(context, "exit"))
+        _exit(EXIT_SUCCESS);
+    if (text_equals(context, "hang"))
+        pause();
+    if (text_equals(context, "babble"))
+        buffer_puts(&channel->pending, "\2\377\377");
+    return text_equals(context, "fail") ? error_set(err, -EIO, "its reason") : 0;
+}
+
+static void a_job_that_goes_wrong_costs_only_itself(void **state)
+{
+    static const struct {
+        const char *behaviour;
+        enum job_end end;
+        const char *why;
+    } cases[] = {
+        {"crash", JOB_CRASHED, "signal 9"},     {"hang", JOB_TIMED_OUT, "--timeout"},
+        {"exit", JOB_CRASHED, "stopped early"}, {"babble", JOB_CRASHED, "stopped early"},
+        {"fail", JOB_FAILED, "its reason"},     {"work", JOB_DONE, ""},
+    };
+    AUTO(pool_clear) struct pool pool = {0};
+    struct job jobs[LENGTH(cases)];
+
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        jobs[i] = (struct job){.run = behave, .context = cases[i].behaviour};
+    pool_init(&pool, clock_now() + 3000);
+    pool.width = 2;
+    pool_run(&pool, jobs, LENGTH(jobs));
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        assert_int_equal(jobs[i].end, cases[i].end);
+        assert_non_null(strstr(jobs[i].why.message, cases[i].why));
+        assert_true(cursor_contains(buffer_view(&jobs[i].output), "sent first"));
+        assert_int_equal(jobs[i].child.pid, 0);
+        buffer_clear(&jobs[i].output);
+    }
+}
+
+RUN(TEST(a_job_that_goes_wrong_costs_only_itself))
