@@ -111,17 +111,27 @@ static bool reads_as_word(struct cursor run)
         if (strchr("aeiouy", tolower(run.at[i]))) {
             vowels++;
             consonants_in_a_row = 0;
-        } else if (++consonants_in_a_row > 4) {
+        } else if (++consonants_in_a_row > 3 || strchr("jqxz", tolower(run.at[i]))) {
             return false;
         }
     }
     return run.left >= 4 && vowels * 4 >= run.left;
 }
 
+/* True if `byte` is the one before it again, or follows it in the alphabet or on a keyboard. */
+static bool continues(uint8_t before, uint8_t byte)
+{
+    const char pair[] = {(char)tolower(before), (char)tolower(byte), '\0'};
+
+    return byte == before || byte == before + 1 ||
+           (before && strstr("qwertyuiopasdfghjklzxcvbnm", pair));
+}
+
 size_t value_noise(struct cursor value)
 {
     size_t noise = 0;
 
+    value = cursor_slice(value, 0, JUDGED_MOST);
     for (size_t i = 0; i < value.left;) {
         size_t len = letter_run(cursor_slice(value, i, value.left)) ?: 1;
         size_t end = i + len;
@@ -129,9 +139,10 @@ size_t value_noise(struct cursor value)
         if (reads_as_word(cursor_slice(value, i, end)))
             i = end;
         for (; i < end; i++) {
-            int step = value.at[i] - cursor_peek(value, i - 1);
+            bool repeats = i > 1 && memmem(value.at, i, &value.at[i - 1], 2);
 
-            noise += isalnum(value.at[i]) && step != 0 && step != 1;
+            noise += isalnum(value.at[i]) && !repeats &&
+                     !continues(cursor_peek(value, i - 1), value.at[i]);
         }
     }
     return noise;
@@ -141,7 +152,8 @@ bool value_is_random(struct cursor value)
 {
     size_t noise = value_noise(value);
 
-    return value.left >= SHORTEST_RANDOM && noise >= NOISE_RANDOM && noise * 5 >= value.left * 2;
+    return value.left >= SHORTEST_RANDOM && noise >= NOISE_RANDOM &&
+           noise * 5 >= LESSER(value.left, JUDGED_MOST) * 2;
 }
 
 bool value_is_guessable(struct cursor value)

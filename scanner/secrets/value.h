@@ -7,7 +7,7 @@
 bool value_is_sample(struct cursor value);
 /* For a value that a person chose: true if it stands in for a secret, or points at one. */
 bool value_is_placeholder(struct cursor value);
-/* How many of its letters and digits are in no word, run or sequence. */
+/* How many of its letters and digits are in no word, repetition or sequence. */
 size_t value_noise(struct cursor value);
 /* True if it looks generated, and not written. */
 bool value_is_random(struct cursor value);
