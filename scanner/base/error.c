@@ -15,34 +15,24 @@ static void compose(struct error *err, const char *cause, const char *format, va
     *err = result;
 }
 
-int error_set(struct error *err, int code, const char *format, ...)
+int error_write(struct error *err, int code, const char *format, ...)
 {
     va_list args;
 
     va_start(args, format);
-    compose(err, NULL, format, args);
+    compose(err, code < 0 ? strerrordesc_np(-code) : NULL, format, args);
     va_end(args);
     return code;
 }
 
-int error_system(struct error *err, int code, const char *format, ...)
+void error_prefix(struct error *err, const char *format, ...)
 {
+    struct error cause = *err;
     va_list args;
 
     va_start(args, format);
-    compose(err, strerrordesc_np(-code) ?: "unknown error", format, args);
+    compose(err, cause.message, format, args);
     va_end(args);
-    return code;
-}
-
-int error_wrap(struct error *err, int code, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    compose(err, err->message, format, args);
-    va_end(args);
-    return code;
 }
 
 void error_fatal(const char *message)

@@ -7,12 +7,25 @@ struct error {
     char message[1024];
 };
 
-/* Each of these returns `code`. */
-int error_set(struct error *err, int code, const char *format, ...) PRINTF(3, 4);
+/* Each of these takes a format, and gives `code`. They are macros so that an analyzer sees that. */
+#define error_set(err, code, ...) (error_write(err, 0, __VA_ARGS__), error_code(code))
 /* Like error_set, followed by what the errno means. */
-int error_system(struct error *err, int code, const char *format, ...) PRINTF(3, 4);
+#define error_system(err, code, ...) error_negative(error_write(err, code, __VA_ARGS__))
 /* Puts "context: " before the message. */
-int error_wrap(struct error *err, int code, const char *format, ...) PRINTF(3, 4);
+#define error_wrap(err, code, ...) (error_prefix(err, __VA_ARGS__), error_code(code))
+
+int error_write(struct error *err, int code, const char *format, ...) PRINTF(3, 4);
+void error_prefix(struct error *err, const char *format, ...) PRINTF(2, 3);
+
+static inline int error_code(int code)
+{
+    return code;
+}
+
+static inline int error_negative(int code)
+{
+    return code < 0 ? code : -EIO;
+}
 
 /* Ends the process with status 2, for faults that no caller could mend, such as a failed
  * allocation. In a worker this costs one gap. */

@@ -41,9 +41,12 @@ const char *json_text(const cJSON *object, const char *name)
     return cJSON_GetStringValue(json_get(object, name));
 }
 
+const cJSON *json_first(const cJSON *array)
+{
+    return array && cJSON_IsArray(array) ? array->child : NULL;
+}
+
 const cJSON *json_items(const cJSON *object, const char *name)
 {
-    const cJSON *array = json_get(object, name);
-
-    return array && cJSON_IsArray(array) ? array->child : NULL;
+    return json_first(json_get(object, name));
 }

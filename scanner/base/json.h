@@ -18,5 +18,7 @@ cJSON *json_parse(struct cursor bytes);
 const cJSON *json_get(const cJSON *object, const char *name);
 /* NULL unless that member is a string. */
 const char *json_text(const cJSON *object, const char *name);
-/* The first item of that member, or NULL unless it is an array. Follow `next` for the others. */
+/* The first item, or NULL unless it is an array. Follow `next` for the others. */
+const cJSON *json_first(const cJSON *array);
+/* The same, of that member. */
 const cJSON *json_items(const cJSON *object, const char *name);

@@ -9,7 +9,7 @@
 
 static const char *redact(struct content *c, const char *text)
 {
-    return matcher_redact(c->reading.matcher, &c->arena, text);
+    return matcher_redact_path(c->reading.matcher, &c->arena, text);
 }
 
 static void search_name(struct content *c, struct cursor text)

@@ -23,7 +23,7 @@ static void report(struct walk *w, enum gap_kind kind, const char *reason)
     const char *path = path_clean(&scratch, buffer_text(&w->path));
 
     channel_send_gap(w->content.channel, kind, FACT_FILES,
-                     matcher_redact(w->content.reading.matcher, &scratch, path), "%s", reason);
+                     matcher_redact_path(w->content.reading.matcher, &scratch, path), "%s", reason);
 }
 
 static void report_errno(struct walk *w, int code)

@@ -126,8 +126,7 @@ static int read_saved_images(struct survey *s, struct error *err)
     struct cursor bytes;
     int r = read_json(s, "manifest.json", &bytes, &manifest, err);
 
-    for (const cJSON *item = cJSON_IsArray(manifest) ? manifest->child : NULL; item;
-         item = item->next) {
+    for (const cJSON *item = json_first(manifest); item; item = item->next) {
         struct candidate image = {0};
 
         if ((r = count_descriptor(s, err)) < 0)

@@ -3,6 +3,7 @@
 #include "scanner/base/buffer.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/map.h"
+#include "scanner/base/text.h"
 #include "scanner/secrets/anchors.h"
 #include "scanner/secrets/shape.h"
 #include "scanner/secrets/value.h"
@@ -164,13 +165,15 @@ struct secret matcher_describe(const struct matcher *m, const struct match *matc
     return secret;
 }
 
-const char *matcher_redact(struct matcher *m, struct arena *arena, const char *text)
+/* The last `spared` bytes are not searched. */
+static const char *redact(struct matcher *m, struct arena *arena, const char *text, size_t spared,
+                          enum text_kind kind)
 {
     AUTO_BUFFER struct buffer copy = {0};
     struct cursor bytes = cursor_of(text ?: "");
     size_t done = 0;
 
-    const match_list *matches = matcher_scan(m, bytes, TEXT_COMMAND);
+    const match_list *matches = matcher_scan(m, cursor_slice(bytes, 0, bytes.left - spared), kind);
     if (matches->count == 0)
         return text;
 
@@ -188,6 +191,19 @@ const char *matcher_redact(struct matcher *m, struct arena *arena, const char *t
     cursor_advance(&bytes, done);
     buffer_append(&copy, bytes.at, bytes.left);
     return arena_string(arena, copy.data);
+}
+
+const char *matcher_redact(struct matcher *m, struct arena *arena, const char *text)
+{
+    return redact(m, arena, text, 0, TEXT_COMMAND);
+}
+
+const char *matcher_redact_path(struct matcher *m, struct arena *arena, const char *path)
+{
+    const char *suffix = strrchr(path ?: "", '.') ?: "";
+
+    return redact(m, arena, path, text_matches(suffix, ".py .py[cow]") ? strlen(suffix) : 0,
+                  TEXT_PATH);
 }
 
 static int compile_expressions(const string_list *expressions, hs_database_t **out,

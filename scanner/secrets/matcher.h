@@ -34,6 +34,8 @@ const match_list *matcher_scan_setting(struct matcher *matcher, struct cursor na
 /* What may be known of a match outside the scanner. Its `variable` is left NULL. */
 struct secret matcher_describe(const struct matcher *matcher, const struct match *match);
 
-/* `text` itself, or a copy in which each secret is replaced by a mark. Equal texts give equal
- * copies, so that redacted paths still resolve. NULL gives NULL. */
+/* `text` itself, or a copy in which each secret is replaced by a mark. NULL gives NULL. */
 const char *matcher_redact(struct matcher *matcher, struct arena *arena, const char *text);
+/* The same, but it keeps the folders and a Python suffix. Equal paths give equal copies, so that
+ * redacted paths still resolve. */
+const char *matcher_redact_path(struct matcher *matcher, struct arena *arena, const char *path);

@@ -91,21 +91,21 @@ static enum joint skip_joint(struct cursor *c, enum text_kind kind)
     bool spaced = skip_spaces(c);
     if (cursor_starts(*c, "=="))
         return JOINT_NONE;
-    if (cursor_skip(c, "=") || (kind != TEXT_COMMAND && cursor_skip(c, ":"))) {
-        if (spaced || kind != TEXT_COMMAND) /* in a shell, "NAME= word" assigns nothing */
+    if (cursor_skip(c, "=") || (kind < TEXT_COMMAND && cursor_skip(c, ":"))) {
+        if (spaced || kind < TEXT_COMMAND) /* in a shell, "NAME= word" assigns nothing */
             skip_spaces(c);
         return JOINT_SIGN;
     }
-    return spaced && kind == TEXT_COMMAND ? JOINT_SPACE : JOINT_NONE;
+    return spaced && kind >= TEXT_COMMAND ? JOINT_SPACE : JOINT_NONE;
 }
 
 static bool ends_value(uint8_t byte, uint8_t quote, enum text_kind kind)
 {
-    if (byte < ' ' || byte == quote)
+    if (byte < ' ' || byte == quote || (kind == TEXT_PATH && byte == '/'))
         return true;
     if (kind < TEXT_SETTINGS)
         return !isalnum(byte) && !strchr("+/=_-.~", byte);
-    return !quote && strchr(kind == TEXT_COMMAND ? " ;&|\"'" : " ", byte);
+    return !quote && strchr(kind >= TEXT_COMMAND ? " ;&|\"'" : " ", byte);
 }
 
 static struct cursor take_value(struct cursor c, enum text_kind kind)

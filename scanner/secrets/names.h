@@ -9,6 +9,7 @@ enum text_kind {
     TEXT_BYTECODE, /* the same, and a string may be framed by its length */
     TEXT_SETTINGS, /* NAME=VALUE lines: a name in any case, with any plausible value */
     TEXT_COMMAND,  /* the same in a shell command, and also --flag VALUE */
+    TEXT_PATH,     /* the same, but a slash ends a value */
 };
 
 struct assignment {

@@ -15,7 +15,7 @@ HANG = None
 
 @pytest.fixture
 def engine(open_folder):
-    """Gives the environment of an engine with these replies: a status, a body, and bytes withheld."""
+    """Gives the environment of an engine. A reply is a status, a body, and bytes withheld."""
     replies = {}
     finished = threading.Event()
 

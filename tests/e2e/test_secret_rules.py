@@ -95,13 +95,13 @@ QUIET = {
     "documented AWS keys": "AKIA"
     + "IOSFODNN7EXAMPLE\naws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY"
     + "EXAMPLEKEY",
-    "bare PEM header": f'HEADER = "{dashes("BEGIN PRIVATE KEY")}"\nFOOTER = "{dashes("END PRIVATE KEY")}"\n',
-    "certificate": f"{dashes('BEGIN CERTIFICATE')}\n{fill('{64:base64}')}\n{dashes('END CERTIFICATE')}\n",
+    "bare PEM header": f'A = "{dashes("BEGIN PRIVATE KEY")}"\nB = "{dashes("END PRIVATE KEY")}"\n',
+    "certificate": f"{dashes('BEGIN CERTIFICATE')}\n{fill('{64:base64}')}\n",
     "prefix within base64": fill("{20:alnum}AKIA{16:base32}{20:alnum}AIza{60:alnum}"),
     "identifiers": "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 task-" + fill("{48:alnum}"),
-    "sample URLs": "https://user:password@host postgres://u:${PASS}@db ftp://%s:%s@%s a://b:<secret>@c",
+    "sample URLs": "https://user:password@host a://u:${PASS}@db ftp://%s:%s@%s a://b:<secret>@c",
     "URLs without a password": "https://host:8080/a@b ssh://git@host:22/x",
-    "names without values": 'API_KEY = os.environ["API_KEY"]\nAUTH_TOKEN = read_token_from_file_v2(path)\n',
+    "names without values": 'API_KEY = os.environ["API_KEY"]\nA_TOKEN = read_token_file_v2(path)\n',
     "written values": 'CSRF_TOKEN = "csrf_middleware_token"\nEOS_TOKEN = "<|endoftext|>"\n',
 }
 
@@ -324,6 +324,14 @@ def test_no_fingerprint_depends_on_a_guessable_value(audit):
     first = findings("hunter2x", "Summer2024!")
     assert len({finding["fingerprint"] for finding in first}) == 3
     assert findings("letmein9", "correct-horse-battery-staple") == first
+
+
+def test_redacting_a_name_keeps_its_folders_and_its_suffix(audit):
+    got = audit(image([file("token=hunter2x/a.py"), file("token=hunter2x/password=letmein9.py")]))
+    assert got.paths("python-source") == [
+        "/token=[redacted]/a.py",
+        "/token=[redacted]/password=[redacted].py",
+    ]
 
 
 def test_no_output_holds_any_part_of_a_secret(save, tmp_path):

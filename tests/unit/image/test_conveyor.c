@@ -19,7 +19,7 @@ static int count_up(void *context, uint8_t *block, size_t size, size_t *filled, 
 
 static void the_digest_covers_every_byte_even_those_not_borrowed(void **state)
 {
-    static const size_t totals[] = {0, 1, BLOCK_SIZE, 3 * BLOCKS_QUEUED * BLOCK_SIZE + 1};
+    static const size_t totals[] = {0, 1, BLOCK_SIZE, BLOCK_SIZE * BLOCKS_QUEUED * 3 + 1};
 
     for (size_t i = 0; i < LENGTH(totals); i++) {
         AUTO_ARENA struct arena arena = {0};
