@@ -4,15 +4,18 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scanner/base/arena.h"
+
 PRINTF(3, 0)
 static void compose(struct error *err, const char *cause, const char *format, va_list args)
 {
-    struct error result; /* the arguments may point into `err` */
-    int len = vsnprintf(result.message, sizeof(result.message), format, args);
+    AUTO_ARENA struct arena scratch = {0};
+    const char *text = arena_vprintf(&scratch, format, args); /* which may quote `err` itself */
 
-    if (cause && len >= 0 && (size_t)len < sizeof(result.message))
-        (void)snprintf(result.message + len, sizeof(result.message) - (size_t)len, ": %s", cause);
-    *err = result;
+    if (cause)
+        text = arena_printf(&scratch, "%s: %s", text, cause);
+    *err = (struct error){0};
+    memcpy(err->message, text, strnlen(text, sizeof(err->message) - 1));
 }
 
 int error_write(struct error *err, int code, const char *format, ...)

@@ -252,6 +252,9 @@ int policy_file_load(struct options *options, struct error *err)
     int r = buffer_read_file(&text, options->policy_path, LIMIT_POLICY);
     if (r < 0)
         return error_system(err, r, "cannot read the policy %s", options->policy_path);
+    if (cursor_trim(buffer_view(&text)).left == 0) /* likelier a failed copy than a wish */
+        return error_set(err, -ENODATA, "%s: it is empty; the least policy is version: 1",
+                         options->policy_path);
     if ((r = yaml_parse(loader.arena, buffer_view(&text), &root, err)) < 0 ||
         (r = read_one(&loader, &whole, root)) < 0)
         return error_wrap(err, r, "%s", options->policy_path);

@@ -200,6 +200,7 @@ def test_a_policy_reads_the_same_however_it_was_saved(form, audit, save):
             b"source:\n  pakages: [a]",
             "line 2: unknown key pakages; the nearest known key is packages",
         ),
+        (b"\n", "it is empty"),
         (b"version: 2", "line 1: version must be 1"),
         (b"fail_on: [high]", "line 1: fail_on must be a single value"),
         (b"fail_on: high\nfail_on: low", "line 2: this key is on line 1 already"),
