@@ -29,7 +29,8 @@ test:
 bench: build
 	@.ci/need bench
 	@fixtures/debian-rootfs large build/images/large.tar
-	@PYTHONPATH=fixtures tests/isolate $(PYTHON) tests/bench/large_image.py build/sbx-audit build/images/large.tar
+	@PYTHONPATH=fixtures tests/isolate $(PYTHON) tests/bench/large_image.py \
+		build/sbx-audit build/images/large.tar
 
 clean:
 	rm -rf build

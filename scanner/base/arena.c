@@ -8,8 +8,8 @@
 #include "scanner/base/limits.h"
 
 #ifdef __SANITIZE_ADDRESS__
-#define CHUNK_FIRST 0 /* one allocation each, so that an overrun is seen */
-#define CHUNK_MOST  0
+#define CHUNK_FIRST 8 /* one allocation each, so that an overrun is seen */
+#define CHUNK_MOST  8
 #else
 #define CHUNK_FIRST (KIB / 2)
 #define CHUNK_MOST  (256 * KIB)
