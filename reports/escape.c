@@ -4,27 +4,6 @@
 
 #include "scanner/base/buffer.h"
 
-/* The length of the well-formed UTF-8 sequence that starts the view, or 0. */
-static size_t decode(struct cursor c, uint32_t *point)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = cursor_peek(c, 0);
-    size_t len = (size_t)__builtin_clz(~((unsigned)lead << 24));
-
-    *point = lead & (0x7fU >> len);
-    if (len == 0)
-        return 1;
-    if (len == 1 || len > 4)
-        return 0;
-    for (size_t i = 1; i < len; i++) {
-        if ((cursor_peek(c, i) & 0xc0) != 0x80)
-            return 0;
-        *point = *point << 6 | (cursor_peek(c, i) & 0x3f);
-    }
-    return *point >= least[len] && *point <= 0x10ffff && (*point < 0xd800 || *point > 0xdfff) ? len
-                                                                                              : 0;
-}
-
 static bool is_invisible(uint32_t point)
 {
     static const uint32_t ranges[][2] = {{0x00, 0x1f},     {0x7f, 0x9f},     {0x61c, 0x61c},
@@ -43,7 +22,7 @@ static const char *escape(struct arena *arena, const char *text, bool visible)
 
     for (struct cursor rest = cursor_of(text); rest.left > 0;) {
         uint32_t point = 0;
-        size_t len = decode(rest, &point);
+        size_t len = cursor_decode(rest, &point);
 
         if (len == 0)
             buffer_printf(&out, "\\x%02x", rest.at[0]);

@@ -1,8 +1,22 @@
 /* The report for programs. report.schema.json describes it. */
-#include "reports/document.h"
+#include "reports/json_sandbox.h"
 #include "reports/writers.h"
 
 #define SCHEMA_VERSION 1
+
+static void put_workload(cJSON *object, const struct workload *workload)
+{
+    if (workload->known) {
+        document_number(object, "uid", workload->uid);
+        document_number(object, "gid", workload->gid);
+        document_text(object, "name", workload->name);
+
+        cJSON *groups = document_array(object, "groups");
+        LIST_EACH(group, workload->groups)
+            document_number(groups, NULL, group->gid);
+    }
+    document_text(object, "chosen_by", workload->chosen_by);
+}
 
 static void put_target(cJSON *root, const struct report *report)
 {
@@ -14,17 +28,11 @@ static void put_target(cJSON *root, const struct report *report)
     document_text(target, "digest", report->target.digest);
     document_text(target, "platform", report->target.platform);
 
-    cJSON *workload = document_object(root, "workload");
-    if (report->workload.known) {
-        document_number(workload, "uid", report->workload.uid);
-        document_number(workload, "gid", report->workload.gid);
-        document_text(workload, "name", report->workload.name);
+    put_workload(document_object(root, "workload"), report->workloads.items);
 
-        cJSON *groups = document_array(workload, "groups");
-        LIST_EACH(group, report->workload.groups)
-            document_number(groups, NULL, group->gid);
-    }
-    document_text(workload, "chosen_by", report->workload.chosen_by);
+    cJSON *others = report->workloads.count > 1 ? document_array(root, "other_workloads") : NULL;
+    for (size_t i = 1; i < report->workloads.count; i++)
+        put_workload(document_object(others, NULL), &report->workloads.items[i]);
 }
 
 static void put_location(cJSON *object, const struct location *location)
@@ -34,6 +42,9 @@ static void put_location(cJSON *object, const struct location *location)
         document_number(object, "line", location->line);
     if (location->layer != NO_LAYER)
         document_number(object, "layer", (uint64_t)location->layer);
+    if (location->pid != 0)
+        document_number(object, "pid", location->pid);
+    document_text(object, "process", location->process);
     document_text(object, "region", location->region);
     document_text(object, "variable", location->variable);
 }
@@ -108,6 +119,11 @@ void json_write(const struct report *report, struct look look, struct buffer *ou
     LIST_EACH(gap, report->gaps)
         put_gap(document_object(gaps, NULL), gap);
 
-    put_stats(document_object(root, "stats"), &report->stats);
+    cJSON *stats = document_object(root, "stats");
+    put_stats(stats, &report->stats);
+    if (report->sandbox) {
+        json_put_memory(stats, &report->stats.memory);
+        json_put_sandbox(root, report);
+    }
     document_print(root, out);
 }

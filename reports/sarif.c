@@ -5,6 +5,7 @@
 #include "reports/escape.h"
 #include "reports/writers.h"
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -63,13 +64,17 @@ static void put_rule(struct arena *arena, cJSON *rule, const struct check *check
     document_text(properties, "precision", "high");
 }
 
-/* GitHub shows nothing without a file and a region, so the config gets a made-up file. */
+/* GitHub shows nothing without a file and a region, so the config and each process get a made-up
+ * file. A pid in its name would close the alert at each restart. */
 static void put_location(struct arena *arena, cJSON *locations, const struct location *location)
 {
     cJSON *physical = document_object(document_object(locations, NULL), "physicalLocation");
+    const char *made_up =
+        location->pid ? arena_printf(arena, "process/%s", path_clean(arena, location->process))
+                      : "image-config";
 
     document_text(document_object(physical, "artifactLocation"), "uri",
-                  escape_uri(arena, location->path ?: "image-config"));
+                  escape_uri(arena, location->path ?: made_up));
 
     cJSON *region = document_object(physical, "region");
     document_number(region, "startLine", location->line ?: 1);
@@ -128,15 +133,18 @@ static void put_invocation(struct arena *arena, cJSON *invocation, const struct 
 
 /* One category for each repository of images, whatever the tag, so that a rebuild closes the alerts
  * that it fixed. GitHub cuts the id at its last slash. */
-static const char *category(struct arena *arena, const char *name)
+static const char *category(struct arena *arena, const struct target *target)
 {
-    struct cursor rest = cursor_of(name);
+    struct cursor rest =
+        cursor_of(text_matches(target->kind, "pid self") ? target->kind : target->name);
     char *repository = cursor_string(arena, cursor_until(&rest, '@'));
     char *colon = strrchr(repository, ':');
 
     if (colon && !strchr(colon, '/') && !strstr(colon, ".tar"))
         *colon = '\0';
-    return arena_printf(arena, TOOL_NAME "/%s/", escape_uri(arena, repository));
+    return arena_printf(arena, TOOL_NAME "/%s%s/",
+                        text_equals(target->kind, "container") ? "container/" : "",
+                        escape_uri(arena, repository));
 }
 
 void sarif_write(const struct report *report, struct look look, struct buffer *out)
@@ -158,7 +166,7 @@ void sarif_write(const struct report *report, struct look look, struct buffer *o
         put_rule(&arena, document_object(rules, NULL), check);
 
     document_text(document_object(run, "automationDetails"), "id",
-                  category(&arena, report->target.name));
+                  category(&arena, &report->target));
     put_invocation(&arena, document_object(document_array(run, "invocations"), NULL), report);
 
     cJSON *results = document_array(run, "results");

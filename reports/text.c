@@ -6,6 +6,8 @@
 
 #define PLACES_SHOWN 3
 #define PLACES_WIDTH 94
+#define DEPTH_SHOWN  4
+#define NAME_WIDTH   23
 
 #define BOLD   "1"
 #define DIM    "2"
@@ -40,7 +42,7 @@ static const char *counted(struct page *p, uint64_t count, const char *one, cons
 static void put_heading(struct page *p)
 {
     const struct target *target = &p->report->target;
-    const struct workload *workload = &p->report->workload;
+    const struct workload *workload = p->report->workloads.items;
 
     buffer_puts(
         p->out,
@@ -48,11 +50,15 @@ static void put_heading(struct page *p)
     if (target->platform)
         buffer_printf(p->out, "  %s", safe(p, target->platform));
     if (!workload->known)
-        buffer_puts(p->out, "  workload unknown\n\n");
+        buffer_puts(p->out, "  workload unknown");
     else if (workload->name)
-        buffer_printf(p->out, "  workload %s (uid %u)\n\n", safe(p, workload->name), workload->uid);
+        buffer_printf(p->out, "  workload %s (uid %u)", safe(p, workload->name), workload->uid);
     else
-        buffer_printf(p->out, "  workload uid %u\n\n", workload->uid);
+        buffer_printf(p->out, "  workload uid %u", workload->uid);
+    if (p->report->workloads.count > 1)
+        buffer_printf(p->out, " and %s",
+                      counted(p, p->report->workloads.count - 1, "other user", "other users"));
+    buffer_puts(p->out, "\n\n");
 }
 
 static const char *step_remark(struct page *p, enum step step)
@@ -77,12 +83,12 @@ static const char *step_remark(struct page *p, enum step step)
     if (status == STATUS_SKIPPED && skipped < all)
         return "no first-party Python was found";
     if (status == STATUS_SKIPPED)
-        return live > 0 ? "needs a running container" : "not asked for";
+        return live > 0 ? "needs a running container" : "not checked";
     if (status != STATUS_PARTIAL)
         return NULL;
     return live > 0 ? counted(p, live, "check needs a running container",
                               "checks need a running container")
-                    : counted(p, skipped, "check does not apply", "checks do not apply");
+                    : counted(p, skipped, "check was skipped", "checks were skipped");
 }
 
 static void put_checklist(struct page *p)
@@ -108,6 +114,43 @@ static void put_checklist(struct page *p)
         else
             buffer_printf(p->out, "%s\n", titles[step]);
     }
+}
+
+static void put_process(struct page *p, const struct member *member)
+{
+    int indent = (int)LESSER(member->depth, DEPTH_SHOWN) * 2;
+    const char *role = role_name(member->role);
+
+    buffer_printf(p->out, "  %7u  %-6u %*s%-*s %s\n", member->process->pid,
+                  member->process->threads.items[0].uid[ID_EFFECTIVE], indent, "",
+                  NAME_WIDTH - indent, safe(p, member->name),
+                  member->role == ROLE_WORKLOAD ? role : paint(p, DIM, role));
+}
+
+static void put_sandbox(struct page *p)
+{
+    const struct report *report = p->report;
+    const id_ranges *uids = &report->sandbox->id_maps.uids;
+    size_t shown = LESSER(report->members.count, LIMIT_TEXT_PROCESSES);
+
+    if (shown > 0)
+        buffer_printf(p->out, "\n%s\n",
+                      paint(p, DIM,
+                            arena_printf(&p->arena, "  %7s  %-6s %-*s %s", "pid", "uid", NAME_WIDTH,
+                                         "process", "role")));
+    for (size_t i = 0; i < shown; i++)
+        put_process(p, &report->members.items[i]);
+    if (report->members.count > shown)
+        buffer_printf(p->out, "  ... and %s: --format json lists them all\n",
+                      counted(p, report->members.count - shown, "more process", "more processes"));
+    if (uids->count > 0)
+        buffer_printf(p->out,
+                      "  Ids are those of its user namespace, whose uid %u is the host's %u.\n",
+                      uids->items[0].inside, uids->items[0].outside);
+    if (report->not_shown.count > 0)
+        buffer_printf(p->out, "  Not shown %s: %s.\n",
+                      report->sandbox->gvisor ? "by gVisor" : "from inside",
+                      text_join(&p->arena, &report->not_shown, ", "));
 }
 
 static void put_finding(struct page *p, const struct finding *finding)
@@ -183,8 +226,12 @@ static void put_verdict(struct page *p)
     else
         buffer_puts(p->out, paint(p, YELLOW, "The audit is incomplete, so this is no pass."));
 
-    buffer_printf(p->out, " Read %s, %s.", counted(p, report->stats.files, "file", "files"),
+    buffer_printf(p->out, " Read %s, %s", counted(p, report->stats.files, "file", "files"),
                   text_size(&p->arena, report->stats.bytes_scanned));
+    if (report->stats.memory.read > 0)
+        buffer_printf(p->out, ", and %s of memory",
+                      text_size(&p->arena, report->stats.memory.read));
+    buffer_puts(p->out, ".");
     if (report->findings.count > 0)
         buffer_printf(p->out, " More: " TOOL_NAME " explain %s",
                       report->findings.items[0].check->rule);
@@ -197,6 +244,8 @@ void text_write(const struct report *report, struct look look, struct buffer *ou
 
     put_heading(&page);
     put_checklist(&page);
+    if (report->sandbox)
+        put_sandbox(&page);
     put_findings(&page);
     put_gaps(&page);
     put_verdict(&page);

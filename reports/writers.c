@@ -17,6 +17,13 @@ report_writer *writer_named(const char *name)
 
 const char *location_text(struct arena *arena, const struct location *location)
 {
+    if (location->pid != 0) {
+        const char *detail = location->path ?: location->variable;
+
+        return arena_printf(arena, "%s (pid %u)%s%s%s%s", location->process, location->pid,
+                            location->region ? " " : "", location->region ?: "", detail ? ": " : "",
+                            detail ?: "");
+    }
     if (location->path)
         return location->line > 0 ? arena_printf(arena, "%s:%u", location->path, location->line)
                                   : location->path;
@@ -44,6 +51,7 @@ const char *finding_places(struct arena *arena, const struct finding *finding, s
 
 const char *gap_text(struct arena *arena, const struct gap *gap)
 {
-    return gap->location.path ? arena_printf(arena, "%s: %s", gap->location.path, gap->reason)
-                              : gap->reason;
+    if (!gap->location.path && gap->location.pid == 0)
+        return gap->reason;
+    return arena_printf(arena, "%s: %s", location_text(arena, &gap->location), gap->reason);
 }

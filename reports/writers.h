@@ -20,9 +20,9 @@ report_writer sarif_write;
 report_writer *writer_named(const char *name);
 #define WRITER_NAMES "text, json or sarif"
 
-/* "/app/main.py:12", or "image env: SESSION_ID". It is not escaped. */
+/* "/app/main.py:12", "python3 (pid 7) heap", or "image env: SESSION_ID". It is not escaped. */
 const char *location_text(struct arena *arena, const struct location *location);
 /* Up to `most` of a finding's places, and how many more there are. It is not escaped. */
 const char *finding_places(struct arena *arena, const struct finding *finding, size_t most);
-/* The gap's path, if it has one, and its reason. It is not escaped. */
+/* The gap's place, if it has one, and its reason. It is not escaped. */
 const char *gap_text(struct arena *arena, const struct gap *gap);

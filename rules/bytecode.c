@@ -131,15 +131,16 @@ static bool is_out_of_the_way(const struct audit *audit, const struct entry *ent
     const struct image_config *config = &audit->facts->config;
     const char *path = node_path(&scratch, entry->node);
     const char *home = audit->workload->home;
-    const char *const folders[] = {text_starts(home, "/home/") ? home : "/tmp", "/tmp", "/var/tmp"};
+    const char *const folders[] = {text_starts(home, "/home/") ? home : "/tmp", "/tmp", "/var/tmp",
+                                   "/dev/shm"};
 
     for (size_t i = 0; i < LENGTH(folders); i++)
         if (path_within(path, folders[i]))
             return !path_within(config->working_folder ?: "", folders[i]) &&
                    !names_a_place_in(&config->search_path, folders[i]) &&
                    !names_a_place_in(&config->python_path, folders[i]) &&
-                   !names_a_place_in(&config->programs, folders[i]) &&
-                   !names_a_place_in(&config->scripts, folders[i]);
+                   !names_a_place_in(&config->invocation.programs, folders[i]) &&
+                   !names_a_place_in(&config->invocation.scripts, folders[i]);
     return parties_in_workspace(audit->parties, path);
 }
 
@@ -167,11 +168,24 @@ static bool is_python_code(const struct entry *entry)
             text_ends(entry->node->parent->name, "-packages"));
 }
 
+static bool root_loads_code(const struct audit *audit)
+{
+    const struct sandbox *sandbox = &audit->facts->sandbox;
+
+    /* A process that changed its ids, and has executed nothing since, is not dumpable. */
+    PROCESS_EACH(process, *sandbox)
+    if (is_judged(audit->cast, process) &&
+        (process_has_uid(process, 0) || process->dumpable == SHOWN_NO))
+        return true;
+    return (!facts_are_live(audit->facts) || sandbox->has_config) &&
+           workload_starts_as_root(audit->arena, audit->facts);
+}
+
 static void check_code_writable(const struct audit *audit, struct evidence *out)
 {
     AUTO_MAP struct map flagged = {0};
 
-    if (!workload_starts_as_root(audit->arena, audit->facts))
+    if (!root_loads_code(audit))
         return;
     LIST_EACH(entry, audit->parties->entry_point)
         flag_writable(audit, *entry, &flagged, out);

@@ -1,11 +1,10 @@
 #include "rules/engine.h"
 
+#include "rules/excuses.h"
 #include "rules/findings.h"
 #include "rules/registry.h"
 #include "rules/workload.h"
 #include "scanner/base/text.h"
-
-#define NEEDS_LIVE "needs a running container, and this version audits images and folders only"
 
 struct engine {
     struct audit audit;
@@ -17,7 +16,7 @@ static struct report_gap *add_gap(struct engine *e, struct gap gap, const char *
 {
     struct arena *arena = e->audit.arena;
     const char *parts[] = {
-        gap_kind_name(gap.kind), about, gap.location.path,
+        gap_kind_name(gap.kind), about, gap.location.path ?: gap.location.process,
         arena_printf(arena, "%d", gap.location.path ? NO_LAYER : gap.location.layer)};
 
     LIST_PUSH(arena, e->report->gaps,
@@ -37,39 +36,6 @@ static void spoil(struct engine *e, struct check *check, struct report_gap *gap)
     check->reason = check->reason ?: "something that it needs was not read: see the gaps";
 }
 
-static enum severity severity_for(const struct policy *policy, const struct rule *rule)
-{
-    LIST_EACH(setting, policy->rules)
-        if (text_equals(setting->rule, rule->id))
-            return setting->severity;
-    return rule->severity;
-}
-
-/* Sets the reason if the rule is not to be run. True if it would run, given more. */
-static bool consider_skipping(const struct audit *audit, const struct rule *rule,
-                              struct check *check)
-{
-    uint32_t lacking = rule->needs & ~(audit->facts->present | FACT_WORKLOAD);
-
-    if (severity_for(audit->policy, rule) == SEVERITY_NEVER) {
-        check->reason = "turned off by the policy";
-    } else if (!policy_selects(audit->policy, check->step)) {
-        check->reason =
-            arena_printf(audit->arena, "not selected: add --step %s", step_name(check->step));
-        return true;
-    } else if (lacking & FACT_LIVE) {
-        check->reason = NEEDS_LIVE;
-        check->needs_live = true;
-        return true;
-    } else if (lacking) {
-        check->reason = "a folder has no layers and no config: audit the image, with --image";
-    } else if (rule->moot_for_root && audit->workload->known && audit->workload->uid == 0) {
-        check->reason =
-            "the workload is root, which can do all this anyway: name another with --user";
-    }
-    return false;
-}
-
 static void add_doubt(struct evidence *evidence)
 {
     evidence_add_gap(
@@ -81,12 +47,38 @@ static void add_doubt(struct evidence *evidence)
                      evidence->unread_records));
 }
 
+/* Rules that lack the same thing list one gap between them. */
+static struct report_gap *shared_gap(struct engine *e, struct gap gap, const char *about)
+{
+    LIST_EACH(known, e->report->gaps)
+        if (known->gap.location.pid == gap.location.pid &&
+            text_equals(known->gap.reason, gap.reason))
+            return known;
+    return add_gap(e, gap, about);
+}
+
+static struct gap gap_of_miss(struct arena *arena, const struct miss *miss)
+{
+    struct gap gap = {GAP_UNREADABLE, 0, location_of_process(miss->first), miss->reason};
+
+    if (miss->count > 1)
+        gap.reason =
+            arena_printf(arena, "%s (also %s)", miss->reason,
+                         phrase_count(arena, miss->count - 1, "other process", "other processes"));
+    return gap;
+}
+
 static void run_rule(struct engine *e, const struct rule *rule, struct check *check)
 {
     struct evidence evidence = {.arena = e->audit.arena, .stats = &e->report->stats};
 
-    if (e->audit.workload->known || !(rule->needs & FACT_WORKLOAD)) {
-        rule->check(&e->audit, &evidence);
+    LIST_EACH(workload, *e->audit.workloads) {
+        struct audit audit = e->audit;
+
+        if (rule->needs & FACT_WORKLOAD ? !workload->known : workload != audit.workload)
+            continue;
+        audit.workload = workload;
+        rule->check(&audit, &evidence);
         check->status = evidence.hits.count > 0 ? STATUS_FAIL : STATUS_PASS;
     }
     findings_gather(&e->audit, rule, check, &evidence.hits, e->report);
@@ -98,26 +90,24 @@ static void run_rule(struct engine *e, const struct rule *rule, struct check *ch
         add_doubt(&evidence);
     LIST_EACH(gap, evidence.gaps)
         spoil(e, check, add_gap(e, *gap, rule->id));
+    LIST_EACH(miss, evidence.misses)
+        spoil(e, check, shared_gap(e, gap_of_miss(e->audit.arena, miss), rule->id));
 }
 
 static void judge_rule(struct engine *e, struct check *check)
 {
     const struct policy *policy = e->audit.policy;
     const struct rule *rule = registry_find(check->rule, NULL);
-    bool wanting = consider_skipping(&e->audit, rule, check);
+    struct excuse excuse = excuse_for(&e->audit, rule, check);
 
+    check->reason = excuse.reason;
     if (!check->reason) {
         run_rule(e, rule, check);
-    } else if (wanting && (text_listed(&policy->required, rule->id) ||
-                           text_listed(&policy->required, step_name(check->step)))) {
+    } else if (excuse.wanting && (text_listed(&policy->required, rule->id) ||
+                                  text_listed(&policy->required, step_name(check->step)))) {
         const char *reason = arena_printf(e->audit.arena, "required, but %s", check->reason);
-        struct report_gap *gap = NULL;
 
-        LIST_EACH(known, e->report->gaps)
-            if (text_equals(known->gap.reason, reason))
-                gap = known;
-        spoil(e, check,
-              gap ?: add_gap(e, (struct gap){GAP_REQUIRED, 0, NOWHERE, reason}, rule->id));
+        spoil(e, check, shared_gap(e, (struct gap){GAP_REQUIRED, 0, NOWHERE, reason}, rule->id));
     } else {
         check->status = STATUS_SKIPPED;
     }
@@ -184,6 +174,7 @@ static int compare_gaps(const void *left, const void *right)
     int order = text_compare(a->location.path, b->location.path)
                     ?: ORDER(a->location.layer, b->location.layer);
 
+    order = order ?: ORDER(a->location.pid, b->location.pid);
     return order ?: strcmp(a->reason, b->reason);
 }
 
@@ -211,13 +202,45 @@ static void conclude(struct engine *e)
     }
 }
 
+static void add_sandbox(struct engine *e)
+{
+    const struct audit *audit = &e->audit;
+    const struct sandbox *sandbox = &audit->facts->sandbox;
+    const struct process *scanner = cast_scanner(sandbox);
+    struct memory_tally *memory = &e->report->stats.memory;
+
+    e->report->sandbox = sandbox;
+    e->report->not_shown = excuses_not_shown(audit);
+    cast_list(sandbox, audit->cast, e->report);
+    PROCESS_EACH(process, *sandbox)
+    {
+        memory->read += process->memory.read;
+        memory->skipped += process->memory.skipped;
+        memory->swapped += process->memory.swapped;
+        memory->unread += process->memory.unread;
+    }
+
+    if (!audit->cast->has_workload &&
+        (sandbox->processes.count > 0 || audit->facts->gaps.count == 0))
+        add_gap(e,
+                (struct gap){GAP_MISSING, FACT_WORKLOAD_RUNS, NOWHERE,
+                             "no process runs as the workload; audit while a job runs, or name its "
+                             "user with --user"},
+                "process");
+    if (scanner && !audit->cast->as_workload && !process_is_root(scanner))
+        add_gap(e,
+                (struct gap){GAP_UNREADABLE, FACT_FILES, NOWHERE,
+                             "the scanner is neither root nor the workload, which may read more "
+                             "than it can; run it as one of them"},
+                "view");
+}
+
 int engine_judge(const struct facts *facts, const struct policy *policy, struct report *report,
                  struct error *err)
 {
     struct arena *arena = &report->arena;
     struct parties parties;
-    struct engine e = {.audit = {arena, facts, policy, &report->workload, &parties},
-                       .report = report};
+    struct cast cast;
 
     *report = (struct report){
         .target = facts->target,
@@ -226,19 +249,24 @@ int engine_judge(const struct facts *facts, const struct policy *policy, struct 
                   .files = facts->files,
                   .bytes_scanned = facts->bytes_scanned},
     };
-    int r = workload_choose(arena, facts, policy, &report->workload, err);
+    int r = workloads_choose(arena, facts, policy, &cast, &report->workloads, err);
     if (r < 0)
         return r;
     parties_find(arena, facts, policy, &parties);
 
+    struct engine e = {.audit = {arena, facts, policy, &report->workloads, report->workloads.items,
+                                 &parties, &cast},
+                       .report = report};
     LIST_EACH(gap, facts->gaps)
         if (!gap->location.path || !parties_in_workspace(&parties, gap->location.path))
             add_gap(&e, *gap, NULL);
-    if (!report->workload.known && !facts->tree_partial)
+    if (!e.audit.workload->known && !facts->tree_partial)
         add_gap(
             &e,
             (struct gap){GAP_MISSING, FACT_WORKLOAD, NOWHERE, arena_string(arena, err->message)},
             "workload");
+    if (facts_are_live(facts))
+        add_sandbox(&e);
 
     list_checks(policy, report);
     LIST_EACH(check, report->checks)

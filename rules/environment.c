@@ -1,39 +1,14 @@
 /* The third step of the checklist: keep secrets and session variables from the workload. */
-#include "rules/rule.h"
+#include "rules/exposure.h"
+#include "rules/reach.h"
 #include "scanner/base/text.h"
-
-/* Each distinct secret is a finding of its own. */
-static void add_secret(const struct audit *audit, const struct secret *secret,
-                       struct location place, const void *subject, struct evidence *out)
-{
-    const char *id = hex_encode(audit->arena, secret->id, sizeof(secret->id));
-
-    place.line = secret->line;
-    place.variable = secret->variable;
-    evidence_add(out, (struct hit){
-                          .location = place,
-                          .group = id,
-                          .identity = secret->guessable ? arena_printf(audit->arena, "%s %u",
-                                                                       secret->kind, secret->nth)
-                                                        : id,
-                          .subject = subject,
-                      });
-}
-
-/* "Anthropic API key", or "secret SESSION_TOKEN". */
-static const char *phrase_secret(const struct audit *audit, const struct secret *secret)
-{
-    if (secret->variable && text_equals(secret->kind, "named-secret"))
-        return arena_printf(audit->arena, "secret %s", secret->variable);
-    return secret->title;
-}
 
 static void check_secret_in_config(const struct audit *audit, struct evidence *out)
 {
     LIST_EACH(found, audit->facts->config.secrets)
-        add_secret(audit, &found->secret,
-                   (struct location){.region = found->region, .layer = found->layer},
-                   &found->secret, out);
+        evidence_add(
+            out, sighting_hit(audit, (struct sighting){.secret = &found->secret},
+                              (struct location){.region = found->region, .layer = found->layer}));
 }
 
 static void describe_secret_in_config(const struct audit *audit, const hit_list *hits,
@@ -43,18 +18,12 @@ static void describe_secret_in_config(const struct audit *audit, const hit_list 
 
     LIST_EACH(hit, *hits)
         history_alone &= text_equals(hit->location.region, "history");
-    out->message = arena_printf(audit->arena, "%s in the image's %s",
-                                phrase_secret(audit, hits->items[0].subject),
+    out->message = arena_printf(audit->arena, "%s in the image's %s", phrase_secret(audit, hits),
                                 history_alone ? "build history" : "config");
     out->fix = history_alone
                    ? "revoke it, and give it to the build with RUN --mount=type=secret, not ARG"
                    : "revoke it, and give it to the container at run time";
 }
-
-struct sighting {
-    const struct entry *entry;
-    const struct secret *secret;
-};
 
 /* A provider revokes a token that is published, so one in a package means a private package. But
  * test keys and sample URLs are what public packages are full of. */
@@ -76,22 +45,28 @@ static bool counts(const struct audit *audit, const struct entry *entry,
     return true;
 }
 
-static void add_sightings(const struct audit *audit, bool present, const struct map *except,
+/* An image is pulled whole, so all of it counts. In a sandbox it is what the workload can read. */
+static bool is_exposed(const struct audit *audit, const struct entry *entry)
+{
+    if (!entry_present(entry))
+        return false;
+    LIST_EACH(workload, *audit->workloads)
+        if (!facts_are_live(audit->facts) || !workload->known ||
+            reach_allows(workload, entry, S_ISREG(entry->file->mode) ? ACCESS_READ : 0))
+            return true;
+    return false;
+}
+
+static void add_sightings(const struct audit *audit, bool exposed, const struct map *except,
                           struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
-        if (entry_present(entry) != present)
-            continue;
-        LIST_EACH(secret, entry->file->details->secrets) {
-            if (map_get(except, cursor_over(secret->id, sizeof(secret->id))) ||
-                !counts(audit, entry, secret, out))
-                continue;
-
-            struct sighting *sighting = NEW(audit->arena, struct sighting);
-            *sighting = (struct sighting){entry, secret};
-            add_secret(audit, secret, location_of(audit, entry), sighting, out);
-        }
-    }
+    TREE_EACH(entry, &audit->facts->tree)
+        LIST_EACH(secret, entry->file->details->secrets)
+            if (is_exposed(audit, entry) == exposed &&
+                !map_get(except, cursor_over(secret->id, sizeof(secret->id))) &&
+                counts(audit, entry, secret, out))
+                evidence_add(out, sighting_hit(audit, (struct sighting){secret, entry, NULL},
+                                               location_of(audit, entry)));
 }
 
 static void check_secret_in_file(const struct audit *audit, struct evidence *out)
@@ -116,10 +91,13 @@ static void describe_secret_in_file(const struct audit *audit, const hit_list *h
     const struct sighting *first = hits->items[0].subject;
 
     out->message = arena_printf(
-        audit->arena, "%s in %s", phrase_secret(audit, first->secret),
+        audit->arena, "%s in %s", phrase_secret(audit, hits),
         hits->count == 1 ? "a file" : phrase_count(audit->arena, hits->count, NULL, "places"));
     out->note = phrase_history(audit, first->entry, first->entry);
-    out->fix = "revoke it, keep the file out of the build (.dockerignore), and give it at run time";
+    out->fix =
+        facts_are_live(audit->facts)
+            ? "revoke it, and give the file to root with mode 0600, or keep it out of the sandbox"
+            : "revoke it, keep the file out of the build (.dockerignore), and give it at run time";
 }
 
 static void describe_secret_in_layer(const struct audit *audit, const hit_list *hits,
@@ -128,15 +106,19 @@ static void describe_secret_in_layer(const struct audit *audit, const hit_list *
     const struct sighting *first = hits->items[0].subject;
 
     out->message = arena_printf(audit->arena, "%s can be recovered from layer %d",
-                                phrase_secret(audit, first->secret), first->entry->added);
+                                phrase_secret(audit, hits), first->entry->added);
     out->note = phrase_history(audit, first->entry, first->entry);
     out->fix = "revoke it, and give it to the build with RUN --mount=type=secret, not COPY";
 }
 
 static void check_session_variable(const struct audit *audit, struct evidence *out)
 {
+    if (facts_are_live(audit->facts)) {
+        check_variables_in_environ(audit, out);
+        return;
+    }
     LIST_EACH(name, audit->facts->config.variables)
-        if (text_matches(*name, "CONTROL_PLANE_URL SESSION_ID"))
+        if (variable_is_of_session(cursor_of(*name)))
             evidence_add(
                 out,
                 (struct hit){.location = {.region = "env", .variable = *name, .layer = NO_LAYER}});
@@ -147,12 +129,39 @@ static void describe_session_variable(const struct audit *audit, const hit_list 
 {
     string_list names = {0};
 
+    if (facts_are_live(audit->facts)) {
+        describe_variables_in_environ(audit, hits, out);
+        return;
+    }
     LIST_EACH(hit, *hits)
         LIST_PUSH(audit->arena, names, hit->location.variable);
     out->message =
         arena_printf(audit->arena, "%s %s set in the image's Env",
                      text_join(audit->arena, &names, " and "), names.count == 1 ? "is" : "are");
     out->fix = "remove the ENV line, and give session variables to the supervisor at run time";
+}
+
+static struct excuse excuse_secret_out_of_reach(const struct audit *audit)
+{
+    return (struct excuse){
+        audit->cast->as_workload
+            ? "the workload cannot see what is out of its reach: audit from the host"
+            : NULL,
+        true};
+}
+
+static void check_secret_out_of_reach(const struct audit *audit, struct evidence *out)
+{
+    check_processes_out_of_reach(audit, out);
+    add_sightings(audit, false, &(struct map){0}, out);
+}
+
+static void describe_secret_out_of_reach(const struct audit *audit, const hit_list *hits,
+                                         struct finding *out)
+{
+    out->message = arena_printf(audit->arena, "%s is held where the workload cannot get at it",
+                                phrase_secret(audit, hits));
+    out->fix = "none is needed, while the workload has no way to become root";
 }
 
 const struct rule environment_rules[] = {
@@ -180,33 +189,50 @@ const struct rule environment_rules[] = {
         .check = check_secret_in_layer,
         .describe = describe_secret_in_layer,
     },
-    {.id = "secret-in-environ",
-     .title = "a secret is in an environ within reach",
-     .severity = SEVERITY_CRITICAL,
-     .needs = FACT_LIVE},
-    {.id = "secret-in-cmdline",
-     .title = "a secret is in a command line",
-     .severity = SEVERITY_HIGH,
-     .needs = FACT_LIVE},
-    {.id = "secret-in-memory",
-     .title = "a secret is in memory within reach",
-     .severity = SEVERITY_HIGH,
-     .needs = FACT_LIVE},
+    {
+        .id = "secret-in-environ",
+        .title = "a secret is in an environ within reach",
+        .severity = SEVERITY_CRITICAL,
+        .needs = FACT_ENVIRON | FACT_WORKLOAD_RUNS,
+        .check = check_secret_in_environ,
+        .describe = describe_secret_in_environ,
+    },
+    {
+        .id = "secret-in-cmdline",
+        .title = "a secret is in a command line",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_PROCESSES,
+        .check = check_secret_in_cmdline,
+        .describe = describe_secret_in_cmdline,
+    },
+    {
+        .id = "secret-in-memory",
+        .title = "a secret is in memory within reach",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_MEMORY | FACT_WORKLOAD_RUNS,
+        .check = check_secret_in_memory,
+        .describe = describe_secret_in_memory,
+    },
     {.id = "secret-on-wire",
      .title = "a secret is sent in clear text",
      .severity = SEVERITY_HIGH,
-     .needs = FACT_LIVE},
+     .needs = FACT_NETWORK},
     {
         .id = "session-variable",
         .title = "a session variable is within reach",
         .severity = SEVERITY_MEDIUM,
-        .needs = FACT_CONFIG,
+        .needs = FACT_VARIABLES | FACT_WORKLOAD_RUNS,
         .check = check_session_variable,
         .describe = describe_session_variable,
     },
-    {.id = "secret-out-of-reach",
-     .title = "a secret is held out of the workload's reach",
-     .severity = SEVERITY_INFO,
-     .needs = FACT_LIVE},
+    {
+        .id = "secret-out-of-reach",
+        .title = "a secret is held out of the workload's reach",
+        .severity = SEVERITY_INFO,
+        .needs = FACT_ENVIRON | FACT_FILES | FACT_WORKLOAD,
+        .excuse = excuse_secret_out_of_reach,
+        .check = check_secret_out_of_reach,
+        .describe = describe_secret_out_of_reach,
+    },
     {0},
 };

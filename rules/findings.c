@@ -19,8 +19,9 @@ const char *fingerprint_of(struct arena *arena, const char *const *parts, size_t
 
 static int compare_locations(const struct location *a, const struct location *b)
 {
-    int order = text_compare(a->path, b->path) ?: text_compare(a->region, b->region);
+    int order = text_compare(a->path, b->path) ?: ORDER(a->pid, b->pid);
 
+    order = order ?: text_compare(a->region, b->region);
     order = order ?: ORDER(a->layer, b->layer) ?: ORDER(a->line, b->line);
     return order ?: text_compare(a->variable, b->variable);
 }
@@ -33,6 +34,23 @@ static int compare_hits(const void *left, const void *right)
     return text_compare(a->group, b->group) ?: compare_locations(&a->location, &b->location);
 }
 
+/* It covers every member, so a group that gains a file is another finding. Processes come in any
+ * order and number, and neither counts. */
+static const char *fingerprint_of_group(const struct audit *audit, const string_list *members)
+{
+    string_list sorted = {0};
+    size_t distinct = 0;
+
+    LIST_EACH(member, *members)
+        LIST_PUSH(audit->arena, sorted, *member);
+    if (facts_are_live(audit->facts))
+        LIST_SORT(sorted, text_compare_items);
+    LIST_EACH(member, sorted)
+        if (distinct == 0 || !text_equals(sorted.items[distinct - 1], *member))
+            sorted.items[distinct++] = *member;
+    return distinct == 1 ? sorted.items[0] : fingerprint_of(audit->arena, sorted.items, distinct);
+}
+
 static void add_finding(const struct audit *audit, const struct rule *rule,
                         const struct check *check, const hit_list *hits, struct report *report)
 {
@@ -43,10 +61,7 @@ static void add_finding(const struct audit *audit, const struct rule *rule,
         if (finding.locations.count < LIMIT_LOCATIONS)
             LIST_PUSH(audit->arena, finding.locations, hit->location);
     }
-    /* It covers every member, so a group that gains a file is another finding. */
-    finding.fingerprint = hits->count == 1 ? hits->items[0].fingerprint
-                                           : fingerprint_of(audit->arena, finding.members.items,
-                                                            finding.members.count);
+    finding.fingerprint = fingerprint_of_group(audit, &finding.members);
     rule->describe(audit, hits, &finding);
     LIST_PUSH(audit->arena, report->findings, finding);
 }
@@ -59,10 +74,10 @@ void findings_gather(const struct audit *audit, const struct rule *rule, const s
 
     LIST_SORT(*hits, compare_hits);
     LIST_EACH(hit, *hits) {
-        /* No line and no layer: a fingerprint outlives a moved line and a rebuild. */
+        /* No line, layer, pid or part of memory: it outlives an edit, a rebuild and a restart. */
         const struct location *place = &hit->location;
-        const char *parts[] = {rule->id, place->path, place->region, place->variable,
-                               hit->identity};
+        const char *parts[] = {rule->id, place->path, place->pid ? NULL : place->region,
+                               place->variable, hit->identity};
 
         if (group.count > 0 && text_compare(group.items[0].group, hit->group) != 0) {
             add_finding(audit, rule, check, &group, report);
@@ -70,9 +85,13 @@ void findings_gather(const struct audit *audit, const struct rule *rule, const s
             map_clear(&seen);
         }
         hit->fingerprint = fingerprint_of(audit->arena, parts, LENGTH(parts));
-        if (!map_get(&seen, cursor_of(hit->fingerprint)))
+
+        const char *key = place->pid
+                              ? arena_printf(audit->arena, "%s %u", hit->fingerprint, place->pid)
+                              : hit->fingerprint;
+        if (!map_get(&seen, cursor_of(key)))
             LIST_PUSH(audit->arena, group, *hit);
-        map_put(&seen, cursor_of(hit->fingerprint), hit);
+        map_put(&seen, cursor_of(key), hit);
     }
     if (group.count > 0)
         add_finding(audit, rule, check, &group, report);

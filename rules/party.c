@@ -63,22 +63,22 @@ static const struct entry *find_program(struct arena *arena, const struct facts 
 
 static void find_entry_point(struct arena *arena, const struct facts *facts, struct parties *out)
 {
-    const struct image_config *config = &facts->config;
+    const struct invocation *start = &facts->config.invocation;
     const struct entry *entry = NULL;
 
-    LIST_EACH(name, config->programs)
+    LIST_EACH(name, start->programs)
         if ((entry = find_program(arena, facts, *name)))
             LIST_PUSH(arena, out->entry_point, entry);
     /* A program that is given something else to run, as uvicorn is, is only a launcher. */
-    if (config->scripts.count + config->modules.count == 0)
+    if (start->scripts.count + start->modules.count == 0)
         adopt(arena, entry, out);
 
-    LIST_EACH(path, config->scripts) {
+    LIST_EACH(path, start->scripts) {
         if ((entry = find_from_working_folder(facts, *path)))
             LIST_PUSH(arena, out->entry_point, entry);
         adopt(arena, entry, out);
     }
-    LIST_EACH(module, config->modules)
+    LIST_EACH(module, start->modules)
         adopt_module(arena, &facts->tree, *module, out);
 }
 

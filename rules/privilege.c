@@ -1,7 +1,8 @@
 /* The second step of the checklist: drop from root to an unprivileged user. */
-#include "rules/programs.h"
-#include "rules/reach.h"
-#include "rules/sudo.h"
+#include "rules/credentials.h"
+#include "rules/host.h"
+#include "rules/inherited.h"
+#include "rules/routes.h"
 #include "rules/workload.h"
 #include "scanner/base/text.h"
 
@@ -29,6 +30,17 @@ static void describe_root_workload(const struct audit *audit, const hit_list *hi
         "add an account named sandbox and drop to it, or set USER; or name yours with --user";
 }
 
+static void add_holders(const struct audit *audit, uint32_t gid, struct hit hit,
+                        struct evidence *out)
+{
+    hit.location = NOWHERE;
+    PROCESS_EACH(process, audit->facts->sandbox)
+    LIST_EACH(thread, process->threads)
+        if (role_of(audit->cast, process) == ROLE_WORKLOAD &&
+            thread_has_uid(thread, audit->workload->uid) && thread_has_gid(thread, gid))
+            evidence_add_process(out, process, hit);
+}
+
 static void check_privileged_group(const struct audit *audit, struct evidence *out)
 {
     LIST_EACH(group, audit->workload->groups) {
@@ -43,9 +55,11 @@ static void check_privileged_group(const struct audit *audit, struct evidence *o
             place.path = "/etc/passwd";
 
         const char *name = group->gid == 0 ? "root" : group->name;
-        evidence_add(
-            out,
-            (struct hit){.location = place, .group = name, .identity = name, .subject = group});
+        struct hit hit = {.location = place, .group = name, .identity = name, .subject = group};
+        if (audit->workload->runs)
+            add_holders(audit, group->gid, hit, out);
+        else
+            evidence_add(out, hit);
     }
 }
 
@@ -57,155 +71,14 @@ static void describe_privileged_group(const struct audit *audit, const hit_list 
 
     out->message = arena_printf(audit->arena, "the workload is in the group %s (gid %u)",
                                 hits->items[0].group, group->gid);
+    if (hits->items[0].location.pid != 0) {
+        out->fix = "drop in this order: setgroups([]), setgid to a group of its own, setuid";
+        return;
+    }
     if (primary && group->gid == 0 && !audit->workload->name)
         out->note = "note: runtimes give gid 0 to a uid that has no account and no group";
     out->fix = primary ? "give it a group of its own, and name both, as in USER 1000:1000"
                        : "take the account out of that group";
-}
-
-/* True if running it gives the workload an id or a capability that it does not have. */
-static bool raises_privilege(const struct audit *audit, const struct entry *entry)
-{
-    const struct file *file = entry->file;
-
-    if (!entry_present(entry) || !file_is_privileged(file) ||
-        !reach_allows(audit->workload, entry, ACCESS_RUN))
-        return false;
-    /* Without the group's run bit, the kernel ignores set-gid. */
-    return (file->traits & TRAIT_CAPABILITIES) ||
-           ((file->mode & S_ISUID) && file->uid != audit->workload->uid) ||
-           ((file->mode & S_ISGID) && (file->mode & S_IXGRP) &&
-            !workload_in_group(audit->workload, file->gid));
-}
-
-static bool is_distributions(const struct entry *entry)
-{
-    return entry->package->origin == ORIGIN_DPKG;
-}
-
-static void check_setuid_file(const struct audit *audit, struct evidence *out)
-{
-    TREE_EACH(entry, &audit->facts->tree) {
-        if (!raises_privilege(audit, entry) || program_is_unrestricted(entry->node->name))
-            continue;
-        if (is_distributions(entry))
-            evidence_add(out, (struct hit){.location = location_of(audit, entry)});
-        else if (entry->package->origin == ORIGIN_UNKNOWN)
-            evidence_doubt(out, entry);
-    }
-}
-
-static void describe_setuid_file(const struct audit *audit, const hit_list *hits,
-                                 struct finding *out)
-{
-    out->message = arena_printf(
-        audit->arena, "the workload can run %s of the distribution",
-        phrase_count(audit->arena, hits->count, "privileged program", "privileged programs"));
-    out->fix =
-        "clear the set-id bits and capabilities (chmod a-s, setcap -r), and set no_new_privs";
-}
-
-struct route {
-    const char *group;
-    const char *one;  /* the message for one place, */
-    const char *many; /* or what follows the count */
-    const char *fix;
-};
-
-static const struct route by_sudo = {
-    "sudo", "sudo lets the workload run anything as root, with no password", NULL,
-    "remove the rule, or leave sudo out of the image"};
-static const struct route by_password = {"password", "a root account has an empty password",
-                                         "root accounts have an empty password",
-                                         "lock the account: passwd --lock root"};
-static const struct route by_interpreter = {
-    "interpreter", "a shell, interpreter or like tool is set-id or has capabilities",
-    "shells, interpreters or like tools are set-id or have capabilities",
-    "clear the bits and capabilities (chmod a-s, setcap -r): it passes them to any caller"};
-static const struct route by_program = {
-    "program", "a program that no package vouches for is set-id or has capabilities",
-    "programs that no package vouches for are set-id or have capabilities",
-    "clear the bits and capabilities (chmod a-s, setcap -r), or let root alone run it"};
-
-static void add_route(struct evidence *out, const struct route *route, struct location place)
-{
-    evidence_add(out, (struct hit){.location = place,
-                                   .group = route->group,
-                                   .identity = route->group,
-                                   .subject = route});
-}
-
-/* The line that leaves the account without a password, or nowhere. */
-static struct location empty_password(const struct audit *audit, const struct account_file *passwd,
-                                      const struct account *account, const struct map *shadowed,
-                                      const struct account_file *shadow)
-{
-    const struct account *row =
-        account->no_password ? account : map_get(shadowed, cursor_of(account->name));
-
-    if (!row || !row->no_password)
-        return NOWHERE;
-
-    struct location place = location_of(audit, row == account ? passwd->entry : shadow->entry);
-    place.line = row->line;
-    return place;
-}
-
-/* Returns whether the workload's own password is empty. */
-static bool check_passwords(const struct audit *audit, struct evidence *out)
-{
-    struct account_file passwd = account_file_at(audit->facts, "/etc/passwd");
-    struct account_file shadow = account_file_at(audit->facts, "/etc/shadow");
-    AUTO_MAP struct map shadowed = {0};
-    bool own = false;
-
-    if (passwd.unread || shadow.unread)
-        evidence_add_gap(out, GAP_UNREADABLE,
-                         location_of(audit, passwd.unread ? passwd.entry : shadow.entry),
-                         "it was not read, so an empty password would not be seen");
-    for (size_t i = shadow.rows.count; i-- > 0;) /* backwards, so that a name's first row stays */
-        map_put(&shadowed, cursor_of(shadow.rows.items[i].name), &shadow.rows.items[i]);
-
-    LIST_EACH(account, passwd.rows) {
-        if (account->id != 0 && !text_equals(account->name, audit->workload->name))
-            continue;
-
-        struct location place = empty_password(audit, &passwd, account, &shadowed, &shadow);
-        if (place.path && account->id == 0)
-            add_route(out, &by_password, place);
-        else if (place.path)
-            own = true;
-    }
-    return own;
-}
-
-static void check_root_route(const struct audit *audit, struct evidence *out)
-{
-    struct location place = NOWHERE;
-
-    if (sudo_is_unrestricted(audit, check_passwords(audit, out), out, &place))
-        add_route(out, &by_sudo, place);
-
-    TREE_EACH(entry, &audit->facts->tree) {
-        if (!raises_privilege(audit, entry))
-            continue;
-        if (program_is_unrestricted(entry->node->name))
-            add_route(out, &by_interpreter, location_of(audit, entry));
-        else if (entry->package->origin == ORIGIN_UNKNOWN)
-            evidence_doubt(out, entry);
-        else if (!is_distributions(entry))
-            add_route(out, &by_program, location_of(audit, entry));
-    }
-}
-
-static void describe_root_route(const struct audit *audit, const hit_list *hits,
-                                struct finding *out)
-{
-    const struct route *route = hits->items[0].subject;
-
-    out->message =
-        hits->count == 1 ? route->one : phrase_count(audit->arena, hits->count, NULL, route->many);
-    out->fix = route->fix;
 }
 
 const struct rule privilege_rules[] = {
@@ -213,18 +86,26 @@ const struct rule privilege_rules[] = {
         .id = "root-workload",
         .title = "no unprivileged user is named",
         .severity = SEVERITY_HIGH,
-        .needs = FACT_FILES | FACT_WORKLOAD,
+        .needs = FACT_FILES | FACT_WORKLOAD | FACT_AT_REST,
         .check = check_root_workload,
         .describe = describe_root_workload,
     },
-    {.id = "root-uid",
-     .title = "a thread outside a supervisor has a uid of 0",
-     .severity = SEVERITY_HIGH,
-     .needs = FACT_LIVE},
-    {.id = "root-supervisor",
-     .title = "an undeclared root process is above the workload",
-     .severity = SEVERITY_LOW,
-     .needs = FACT_LIVE},
+    {
+        .id = "root-uid",
+        .title = "a thread outside a supervisor has a uid of 0",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_PROCESSES | FACT_WORKLOAD_RUNS,
+        .check = check_root_uid,
+        .describe = describe_root_uid,
+    },
+    {
+        .id = "root-supervisor",
+        .title = "an undeclared root process is above the workload",
+        .severity = SEVERITY_LOW,
+        .needs = FACT_PROCESSES,
+        .check = check_root_supervisor,
+        .describe = describe_root_supervisor,
+    },
     {
         .id = "privileged-group",
         .title = "the workload is in a privileged group",
@@ -234,18 +115,33 @@ const struct rule privilege_rules[] = {
         .check = check_privileged_group,
         .describe = describe_privileged_group,
     },
-    {.id = "capabilities",
-     .title = "the workload holds capabilities",
-     .severity = SEVERITY_HIGH,
-     .needs = FACT_LIVE},
-    {.id = "new-privileges",
-     .title = "the workload lacks no_new_privs",
-     .severity = SEVERITY_MEDIUM,
-     .needs = FACT_LIVE},
-    {.id = "seccomp-off",
-     .title = "the workload has no seccomp filter",
-     .severity = SEVERITY_LOW,
-     .needs = FACT_LIVE},
+    {
+        .id = "capabilities",
+        .title = "the workload holds capabilities",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_PROCESSES | FACT_WORKLOAD | FACT_WORKLOAD_RUNS,
+        .moot_for_root = true,
+        .check = check_capabilities,
+        .describe = describe_capabilities,
+    },
+    {
+        .id = "new-privileges",
+        .title = "the workload lacks no_new_privs",
+        .severity = SEVERITY_MEDIUM,
+        .needs = FACT_PROCESSES | FACT_WORKLOAD | FACT_WORKLOAD_RUNS,
+        .excuse = excuse_new_privileges,
+        .check = check_new_privileges,
+        .describe = describe_new_privileges,
+    },
+    {
+        .id = "seccomp-off",
+        .title = "the workload has no seccomp filter",
+        .severity = SEVERITY_LOW,
+        .needs = FACT_PROCESSES | FACT_WORKLOAD | FACT_WORKLOAD_RUNS,
+        .excuse = excuse_seccomp_off,
+        .check = check_seccomp_off,
+        .describe = describe_seccomp_off,
+    },
     {
         .id = "setuid-file",
         .title = "the workload can run a packaged set-id program",
@@ -264,13 +160,23 @@ const struct rule privilege_rules[] = {
         .check = check_root_route,
         .describe = describe_root_route,
     },
-    {.id = "host-access",
-     .title = "the host is in the workload's reach",
-     .severity = SEVERITY_CRITICAL,
-     .needs = FACT_LIVE},
-    {.id = "inherited-fd",
-     .title = "the workload holds a file that it could not open",
-     .severity = SEVERITY_MEDIUM,
-     .needs = FACT_LIVE},
+    {
+        .id = "host-access",
+        .title = "the host is in the workload's reach",
+        .severity = SEVERITY_CRITICAL,
+        .needs = FACT_FILES | FACT_PROCESSES | FACT_WORKLOAD | FACT_WORKLOAD_RUNS,
+        .excuse = excuse_host_access,
+        .check = check_host_access,
+        .describe = describe_host_access,
+    },
+    {
+        .id = "inherited-fd",
+        .title = "the workload holds a file that it could not open",
+        .severity = SEVERITY_MEDIUM,
+        .needs = FACT_FILES | FACT_PROCESSES | FACT_WORKLOAD | FACT_WORKLOAD_RUNS,
+        .moot_for_root = true,
+        .check = check_inherited_fd,
+        .describe = describe_inherited_fd,
+    },
     {0},
 };

@@ -8,6 +8,14 @@ bool workload_in_group(const struct workload *workload, uint32_t gid)
     return false;
 }
 
+bool workload_can_take_gid(const struct workload *workload, uint32_t gid)
+{
+    LIST_EACH(own, workload->gids)
+        if (*own == gid)
+            return true;
+    return workload->gid == gid;
+}
+
 static bool grants(uint32_t permissions, unsigned wanted)
 {
     return (permissions & wanted) == wanted;
@@ -35,10 +43,26 @@ static bool acl_permits(const struct workload *workload, const struct file *file
     return !in_a_group && grants(file->mode, wanted);
 }
 
-static bool permits(const struct workload *workload, const struct file *file, unsigned wanted)
+/* A read-only mount does not stop a write to a socket, a FIFO or a device. */
+static bool mount_forbids(const struct file *file, unsigned wanted)
 {
-    if (workload->uid == 0)
+    bool stored = S_ISREG(file->mode) || S_ISDIR(file->mode);
+    bool device = S_ISBLK(file->mode) || S_ISCHR(file->mode);
+
+    return ((wanted & ACCESS_WRITE) && stored && (file->traits & TRAIT_READ_ONLY)) ||
+           ((wanted & ACCESS_RUN) && S_ISREG(file->mode) && (file->traits & TRAIT_NO_RUN)) ||
+           (wanted && device && (file->traits & TRAIT_NO_DEVICES));
+}
+
+bool reach_permits(const struct workload *workload, const struct file *file, unsigned wanted)
+{
+    if (mount_forbids(file, wanted))
+        return false;
+    if (workload->uid == 0 || (workload->capabilities & CAPABILITY(CAP_DAC_OVERRIDE)))
         return !(wanted & ACCESS_RUN) || S_ISDIR(file->mode) || (file->mode & 0111);
+    if ((workload->capabilities & CAPABILITY(CAP_DAC_READ_SEARCH)) &&
+        (S_ISDIR(file->mode) ? !(wanted & ACCESS_WRITE) : wanted == ACCESS_READ))
+        return true;
     if (file->uid == workload->uid)
         return grants(file->mode >> 6, wanted);
     /* The kernel does not consult an ACL whose mask is empty. */
@@ -50,23 +74,24 @@ static bool permits(const struct workload *workload, const struct file *file, un
 bool reach_allows(const struct workload *workload, const struct entry *entry, unsigned wanted)
 {
     for (const struct node *folder = entry->node->parent; folder; folder = folder->parent)
-        if (!permits(workload, folder->entry->file, ACCESS_RUN))
+        if (!reach_permits(workload, folder->entry->file, ACCESS_RUN))
             return false;
-    return permits(workload, entry->file, wanted);
+    return reach_permits(workload, entry->file, wanted);
 }
 
 bool reach_can_modify(const struct workload *workload, const struct entry *entry)
 {
     unsigned wanted = S_ISDIR(entry->file->mode) ? ACCESS_WRITE | ACCESS_RUN : ACCESS_WRITE;
 
-    return reach_allows(workload, entry, entry->file->uid == workload->uid ? 0 : wanted);
+    return !mount_forbids(entry->file, ACCESS_WRITE) &&
+           reach_allows(workload, entry, entry->file->uid == workload->uid ? 0 : wanted);
 }
 
 bool reach_can_replace(const struct workload *workload, const struct entry *entry)
 {
     const struct entry *folder = entry->node->parent ? entry->node->parent->entry : NULL;
 
-    if (!folder || !reach_can_modify(workload, folder))
+    if (!folder || (entry->file->traits & TRAIT_MOUNT_POINT) || !reach_can_modify(workload, folder))
         return false;
     return !(folder->file->mode & S_ISVTX) || folder->file->uid == workload->uid ||
            entry->file->uid == workload->uid;

@@ -1,4 +1,5 @@
-/* What the workload can do with a path, by owner, groups, mode, ACL and each parent folder. */
+/* What the workload can do with a path, by owner, groups, mode, ACL, each parent folder, its
+ * capabilities and the flags of the mount. */
 #pragma once
 
 #include "scanner/model/report.h"
@@ -10,7 +11,11 @@ enum access {
 };
 
 bool workload_in_group(const struct workload *workload, uint32_t gid);
+/* True if it can make that its own gid, which a supplementary group is not. */
+bool workload_can_take_gid(const struct workload *workload, uint32_t gid);
 
+/* True if the inode alone would grant all of `wanted`. */
+bool reach_permits(const struct workload *workload, const struct file *file, unsigned wanted);
 /* True if the kernel would grant all of `wanted` on an entry that is present. */
 bool reach_allows(const struct workload *workload, const struct entry *entry, unsigned wanted);
 /* True if the workload can write to it, or owns it and so can make it writable. */

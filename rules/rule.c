@@ -21,6 +21,29 @@ void evidence_add_gap(struct evidence *out, enum gap_kind kind, struct location 
               (struct gap){.kind = kind, .location = location, .reason = reason});
 }
 
+void evidence_add_process(struct evidence *out, const struct process *process, struct hit hit)
+{
+    struct location place = location_of_process(process);
+
+    hit.location.pid = place.pid;
+    hit.location.process = place.process;
+    hit.location.layer = NO_LAYER;
+    hit.identity = arena_printf(out->arena, "%s\n%s", hit.identity ?: "",
+                                process->executable ?: place.process);
+    evidence_add(out, hit);
+}
+
+void evidence_miss(struct evidence *out, const struct process *process, const char *reason)
+{
+    LIST_EACH(miss, out->misses) {
+        if (text_equals(miss->reason, reason)) {
+            miss->count++;
+            return;
+        }
+    }
+    LIST_PUSH(out->arena, out->misses, (struct miss){reason, process, 1});
+}
+
 void evidence_doubt(struct evidence *out, const struct entry *entry)
 {
     if (!entry->package->name)
@@ -36,6 +59,18 @@ void evidence_doubt(struct evidence *out, const struct entry *entry)
 const char *phrase_count(struct arena *arena, size_t count, const char *one, const char *many)
 {
     return arena_printf(arena, "%s %s", text_number(arena, count), count == 1 ? one : many);
+}
+
+const char *phrase_processes(struct arena *arena, const hit_list *hits)
+{
+    const struct location *first = &hits->items[0].location;
+    size_t count = 1;
+
+    for (size_t i = 1; i < hits->count; i++)
+        count += hits->items[i].location.pid != hits->items[i - 1].location.pid;
+    if (count > 1)
+        return phrase_count(arena, count, NULL, "processes");
+    return arena_printf(arena, "%s (pid %u)", first->process, first->pid);
 }
 
 const char *phrase_under(struct arena *arena, const hit_list *hits)

@@ -1,16 +1,18 @@
 /* What a rule is: a row, a check that points at places, and the words for a group of them. */
 #pragma once
 
+#include "rules/cast.h"
 #include "rules/party.h"
-#include "scanner/model/report.h"
 
 /* What every rule may read. */
 struct audit {
     struct arena *arena; /* the report's */
     const struct facts *facts;
     const struct policy *policy;
-    const struct workload *workload;
+    const workload_list *workloads;
+    const struct workload *workload; /* a rule that needs FACT_WORKLOAD is run for each in turn */
     const struct parties *parties;
+    const struct cast *cast;
 };
 
 /* One place where a rule fires. */
@@ -23,6 +25,12 @@ struct hit {
 };
 typedef LIST(struct hit) hit_list;
 
+struct miss {
+    const char *reason;
+    const struct process *first;
+    size_t count;
+};
+
 struct evidence {
     struct arena *arena;
     hit_list hits;
@@ -31,19 +39,31 @@ struct evidence {
     size_t doubts;
     const char *first_doubt;
     const char *unread_records;
+    LIST(struct miss) misses;
     struct stats *stats;
 };
+
+/* Why a rule is not run. */
+struct excuse {
+    const char *reason; /* NULL if it is */
+    bool wanting;       /* given more, it would be: so it can be required */
+};
+
+typedef struct excuse rule_excuse(const struct audit *audit);
+/* It passes only by leaving no hit, gap or doubt. */
+typedef void rule_check(const struct audit *audit, struct evidence *out);
+/* Sets the message, the note and the fix. The hits are of one group, and in order. */
+typedef void rule_describe(const struct audit *audit, const hit_list *hits, struct finding *out);
 
 struct rule {
     const char *id;
     const char *title;
     enum severity severity;
-    uint32_t needs;     /* enum fact. Without them, the engine answers for the rule */
-    bool moot_for_root; /* it would only repeat that the workload is root */
-    /* It passes only by leaving no hit, gap or doubt. */
-    void (*check)(const struct audit *audit, struct evidence *out);
-    /* Sets the message, the note and the fix. The hits are of one group, and in order. */
-    void (*describe)(const struct audit *audit, const hit_list *hits, struct finding *out);
+    uint32_t needs;      /* enum fact. Without them, the engine answers for the rule */
+    bool moot_for_root;  /* it would only repeat that the workload is root */
+    rule_excuse *excuse; /* may be NULL */
+    rule_check *check;
+    rule_describe *describe;
 };
 
 /* Each ends with a row that has no id. */
@@ -56,11 +76,17 @@ struct location location_of(const struct audit *audit, const struct entry *entry
 void evidence_add(struct evidence *out, struct hit hit);
 void evidence_add_gap(struct evidence *out, enum gap_kind kind, struct location location,
                       const char *reason);
+/* Adds a hit at a process. Its fingerprint covers the program, and so outlives a restart. */
+void evidence_add_process(struct evidence *out, const struct process *process, struct hit hit);
+/* Notes that a part of a process was not read. Those with one reason make one gap. */
+void evidence_miss(struct evidence *out, const struct process *process, const char *reason);
 /* Notes that the verdict on `entry` hangs on package records that were not read. */
 void evidence_doubt(struct evidence *out, const struct entry *entry);
 
 /* "1 file" or "30,000 files". */
 const char *phrase_count(struct arena *arena, size_t count, const char *one, const char *many);
+/* "python3 (pid 7)" or "3 processes". */
+const char *phrase_processes(struct arena *arena, const hit_list *hits);
 /* " under /app", or "" if the hits share no folder but the root. */
 const char *phrase_under(struct arena *arena, const hit_list *hits);
 /* "added by: COPY (layer 3), deleted by: RUN (layer 4)". NULL where there are no layers. */

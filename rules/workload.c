@@ -116,8 +116,9 @@ static int choose_from_target(struct arena *arena, const struct facts *facts, st
     return r == -ENOENT ? 0 : r;
 }
 
-int workload_choose(struct arena *arena, const struct facts *facts, const struct policy *policy,
-                    struct workload *out, struct error *why)
+static int choose_from_accounts(struct arena *arena, const struct facts *facts,
+                                const struct policy *policy, struct workload *out,
+                                struct error *why)
 {
     int r = policy->user ? resolve(arena, facts, policy->user, out, why)
                          : choose_from_target(arena, facts, out, why);
@@ -129,5 +130,114 @@ int workload_choose(struct arena *arena, const struct facts *facts, const struct
         *out = (struct workload){.chosen_by = "unknown"};
     else if (policy->user)
         out->chosen_by = policy->user_from;
+    return 0;
+}
+
+static void add_group(struct arena *arena, const struct account_file *groups, uint32_t gid,
+                      struct workload *out)
+{
+    if (workload_in_group(out, gid))
+        return;
+
+    const struct account *row = find_row(groups, cursor_of(arena_printf(arena, "%u", gid)));
+    LIST_PUSH(arena, out->groups, (struct group){gid, row ? row->name : NULL});
+}
+
+/* Capabilities in a user namespace that a process made for itself count for nothing outside it. */
+static bool has_own_user_namespace(const struct sandbox *sandbox, const struct thread *thread)
+{
+    PROCESS_EACH(process, *sandbox)
+    {
+        uint64_t outer = process->threads.items[0].namespaces[NAMESPACE_USER];
+
+        if (process->is_init)
+            return outer != 0 && thread->namespaces[NAMESPACE_USER] != 0 &&
+                   thread->namespaces[NAMESPACE_USER] != outer;
+    }
+    return false;
+}
+
+static void add_thread(struct arena *arena, const struct facts *facts, const struct thread *thread,
+                       struct workload *out)
+{
+    struct account_file groups = account_file_at(facts, "/etc/group");
+
+    if (!MOVE(out->runs, true)) { /* what it has counts, and not what its account would give it */
+        out->gid = thread->gid[ID_EFFECTIVE];
+        out->groups.count = 0;
+        out->no_new_privs = true;
+        add_group(arena, &groups, out->gid, out);
+    }
+    for (size_t slot = 0; slot < ID_SLOTS; slot++) {
+        if (!workload_can_take_gid(out, thread->gid[slot]))
+            LIST_PUSH(arena, out->gids, thread->gid[slot]);
+        add_group(arena, &groups, thread->gid[slot], out);
+    }
+    LIST_EACH(gid, thread->groups)
+        add_group(arena, &groups, *gid, out);
+    if (!has_own_user_namespace(&facts->sandbox, thread))
+        out->capabilities |= thread->capabilities[CAPS_PERMITTED];
+    out->no_new_privs &= thread->no_new_privs == SHOWN_YES;
+}
+
+static void add_threads(struct arena *arena, const struct facts *facts, const struct cast *cast,
+                        struct workload *out)
+{
+    PROCESS_EACH(process, facts->sandbox)
+    LIST_EACH(thread, process->threads)
+        if (role_of(cast, process) == ROLE_WORKLOAD && thread_has_uid(thread, out->uid))
+            add_thread(arena, facts, thread, out);
+}
+
+/* A uid that runs needs no account file to be known. */
+static id_list running_uids(struct arena *arena, const struct facts *facts,
+                            const struct policy *policy, const struct cast *cast,
+                            const char **chosen_by)
+{
+    struct cursor spec = cursor_of(policy->user ?: "");
+    id_list uids = {0};
+    uint32_t uid = 0;
+
+    if (!policy->user)
+        return cast_workload_uids(arena, &facts->sandbox, cast, chosen_by);
+    *chosen_by = policy->user_from;
+    if (!cursor_number(cursor_until(&spec, ':'), &uid))
+        return uids;
+    PROCESS_EACH(process, facts->sandbox)
+    if (uids.count == 0 && is_judged(cast, process) && process_has_uid(process, uid))
+        LIST_PUSH(arena, uids, uid);
+    return uids;
+}
+
+int workloads_choose(struct arena *arena, const struct facts *facts, const struct policy *policy,
+                     struct cast *cast, workload_list *out, struct error *why)
+{
+    struct account_file passwd = account_file_at(facts, "/etc/passwd");
+    const char *chosen_by = NULL;
+
+    cast_set_aside(arena, &facts->sandbox, cast);
+    id_list uids = running_uids(arena, facts, policy, cast, &chosen_by);
+    LIST_EACH(uid, uids) {
+        const struct account *account =
+            find_row(&passwd, cursor_of(arena_printf(arena, "%u", *uid)));
+
+        LIST_PUSH(arena, *out,
+                  (struct workload){.known = true,
+                                    .uid = *uid,
+                                    .name = account ? account->name : NULL,
+                                    .home = account ? account->home : "",
+                                    .chosen_by = chosen_by});
+    }
+    if (out->count == 0) {
+        LIST_PUSH(arena, *out, (struct workload){0});
+
+        int r = choose_from_accounts(arena, facts, policy, out->items, why);
+        if (r < 0)
+            return r;
+    }
+
+    cast_complete(facts, policy, out, cast);
+    LIST_EACH(workload, *out)
+        add_threads(arena, facts, cast, workload);
     return 0;
 }

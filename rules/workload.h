@@ -1,8 +1,8 @@
 /* Chooses the identity that untrusted code runs as, through the target's own account files. */
 #pragma once
 
+#include "rules/cast.h"
 #include "scanner/base/error.h"
-#include "scanner/model/report.h"
 
 /* The rows of one of the target's account files. */
 struct account_file {
@@ -14,8 +14,9 @@ struct account_file {
 struct account_file account_file_at(const struct facts *facts, const char *path);
 
 /* Fails only if the user named an account or a group that the target does not have. If the target
- * is at fault, `out->known` is false, and `why` says so. */
-MUST_USE int workload_choose(struct arena *arena, const struct facts *facts,
-                             const struct policy *policy, struct workload *out, struct error *why);
+ * is at fault, the one workload is not `known`, and `why` says so. It also fills in the cast. */
+MUST_USE int workloads_choose(struct arena *arena, const struct facts *facts,
+                              const struct policy *policy, struct cast *cast, workload_list *out,
+                              struct error *why);
 /* True if the image's first process is root, or nothing says that it is not. */
 bool workload_starts_as_root(struct arena *arena, const struct facts *facts);

@@ -107,3 +107,10 @@ void arena_clear(struct arena *arena)
     while (arena->chunks)
         free(MOVE(arena->chunks, arena->chunks->next));
 }
+
+void arena_wipe(struct arena *arena)
+{
+    for (struct chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
+        explicit_bzero(chunk->data, chunk->used);
+    arena_clear(arena);
+}

@@ -21,6 +21,8 @@ char *arena_string(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF(2, 0);
 void arena_clear(struct arena *arena);
+/* The same, for one that held a secret. */
+void arena_wipe(struct arena *arena);
 
 #define AUTO_ARENA       AUTO(arena_clear)
 #define NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))

@@ -14,8 +14,15 @@ static void reserve(struct buffer *buffer, size_t more)
 
     if (buffer->data && need <= buffer->capacity)
         return;
+    if (buffer->sensitive && buffer->data) { /* realloc could leave a copy behind */
+        struct buffer old = *buffer;
+
+        buffer->data = memcpy(memory_check(malloc(need + need / 2)), old.data, old.len + 1);
+        buffer_clear(&old);
+    } else {
+        buffer->data = memory_check(realloc(buffer->data, need + need / 2));
+    }
     buffer->capacity = need + need / 2;
-    buffer->data = memory_check(realloc(buffer->data, buffer->capacity));
 }
 
 void buffer_append(struct buffer *buffer, const void *data, size_t len)
@@ -61,8 +68,10 @@ void buffer_drop(struct buffer *buffer, size_t len)
 
 void buffer_clear(struct buffer *buffer)
 {
+    if (buffer->sensitive && buffer->data)
+        explicit_bzero(buffer->data, buffer->capacity);
     free(buffer->data);
-    *buffer = (struct buffer){0};
+    *buffer = (struct buffer){.sensitive = buffer->sensitive};
 }
 
 int buffer_read_fd(struct buffer *buffer, int fd, size_t limit)
@@ -74,16 +83,23 @@ int buffer_read_fd(struct buffer *buffer, int fd, size_t limit)
         if (got <= 0)
             return got < 0 ? -errno : 0;
         buffer_append(buffer, block, (size_t)got);
+        if (buffer->sensitive)
+            explicit_bzero(block, (size_t)got);
         total += (size_t)got;
     }
     return -EFBIG;
 }
 
-int buffer_read_file(struct buffer *buffer, const char *path, size_t limit)
+int buffer_read_at(struct buffer *buffer, int folder_fd, const char *name, size_t limit)
 {
-    AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    AUTO_FD int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
     return fd < 0 ? -errno : buffer_read_fd(buffer, fd, limit);
+}
+
+int buffer_read_file(struct buffer *buffer, const char *path, size_t limit)
+{
+    return buffer_read_at(buffer, AT_FDCWD, path, limit);
 }
 
 int buffer_write_fd(const struct buffer *buffer, int fd)

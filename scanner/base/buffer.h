@@ -9,6 +9,7 @@ struct buffer {
     char *data;
     size_t len;
     size_t capacity;
+    bool sensitive; /* its memory is wiped before it is released */
 };
 
 void buffer_append(struct buffer *buffer, const void *data, size_t len);
@@ -22,6 +23,7 @@ void buffer_clear(struct buffer *buffer);
 
 /* Appends all that `fd` gives. -EFBIG if that is more than `limit`. */
 MUST_USE int buffer_read_fd(struct buffer *buffer, int fd, size_t limit);
+MUST_USE int buffer_read_at(struct buffer *buffer, int folder_fd, const char *name, size_t limit);
 MUST_USE int buffer_read_file(struct buffer *buffer, const char *path, size_t limit);
 MUST_USE int buffer_write_fd(const struct buffer *buffer, int fd);
 

@@ -128,9 +128,10 @@ bool cursor_integer(struct cursor c, unsigned base, uint64_t most, uint64_t *out
     uint64_t value = 0;
 
     for (size_t i = 0; i < c.left; i++) {
-        unsigned digit = (unsigned)c.at[i] - '0';
+        unsigned digit =
+            isalpha(c.at[i]) ? (unsigned)tolower(c.at[i]) - 'a' + 10 : (unsigned)c.at[i] - '0';
 
-        if (digit >= base || digit > most || value > (most - digit) / base)
+        if (!isalnum(c.at[i]) || digit >= base || digit > most || value > (most - digit) / base)
             return false;
         value = value * base + digit;
     }
@@ -147,4 +148,24 @@ bool cursor_number(struct cursor c, uint32_t *out)
     if (valid)
         *out = (uint32_t)value;
     return valid;
+}
+
+size_t cursor_decode(struct cursor c, uint32_t *point)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = cursor_peek(c, 0);
+    size_t len = (size_t)__builtin_clz(~((unsigned)lead << 24));
+
+    *point = lead & (0x7fU >> len);
+    if (len == 0)
+        return 1;
+    if (len == 1 || len > 4)
+        return 0;
+    for (size_t i = 1; i < len; i++) {
+        if ((cursor_peek(c, i) & 0xc0) != 0x80)
+            return 0;
+        *point = *point << 6 | (cursor_peek(c, i) & 0x3f);
+    }
+    return *point >= least[len] && *point <= 0x10ffff && (*point < 0xd800 || *point > 0xdfff) ? len
+                                                                                              : 0;
 }

@@ -69,7 +69,9 @@ bool cursor_starts(struct cursor c, const char *prefix);
 bool cursor_ends(struct cursor c, const char *suffix);
 bool cursor_contains(struct cursor c, const char *text);
 bool cursor_has_byte(struct cursor c, uint8_t byte);
-/* True if the whole view is a number up to `most`, in a base up to 10. */
+/* True if the whole view is a number up to `most`, in a base up to 16. */
 MUST_USE bool cursor_integer(struct cursor c, unsigned base, uint64_t most, uint64_t *out);
 /* The same for a decimal number that fits. */
 MUST_USE bool cursor_number(struct cursor c, uint32_t *out);
+/* The length of the well-formed UTF-8 sequence that starts the view, or 0. */
+size_t cursor_decode(struct cursor c, uint32_t *point);

@@ -14,9 +14,24 @@ static void blank_nuls(struct buffer *text)
     }
 }
 
+static void wipe_strings(cJSON *json)
+{
+    for (; json; json = json->next) {
+        if (json->valuestring)
+            explicit_bzero(json->valuestring, strlen(json->valuestring));
+        wipe_strings(json->child);
+    }
+}
+
+void json_wipe(cJSON **json)
+{
+    wipe_strings(*json);
+    cJSON_Delete(MOVE(*json, NULL));
+}
+
 cJSON *json_parse(struct cursor bytes)
 {
-    AUTO_BUFFER struct buffer text = {0};
+    AUTO_BUFFER struct buffer text = {.sensitive = true};
 
     bytes = cursor_without_bom(bytes);
     if (cursor_has_byte(bytes, 0))

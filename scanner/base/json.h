@@ -12,6 +12,9 @@ static inline void json_free(cJSON **json)
 
 #define AUTO_JSON AUTO(json_free)
 
+/* Like json_free, for a value that may hold a secret. */
+void json_wipe(cJSON **json);
+
 /* NULL unless `bytes` is one JSON value. A byte-order mark and trailing white space are fine. */
 cJSON *json_parse(struct cursor bytes);
 /* The member as the engines' Go decoder picks it: the last of that name, in any case. */

@@ -26,6 +26,17 @@
 #define LIMIT_SECRET_CONTEXT   KIB        /* how far before a secret its name may start */
 #define LIMIT_WORKER_OUTPUT    (2048 * MIB)
 
+/* What a running sandbox may hold. */
+#define LIMIT_PROCESSES  32768
+#define LIMIT_THREADS    65536 /* of one process */
+#define LIMIT_OPEN_FILES 1048576
+#define LIMIT_PROC_FILE  (64 * MIB) /* an environ, a command line, a mount table */
+#define LIMIT_SMAPS      (256 * MIB)
+#define LIMIT_BLIND_READ \
+    (64 * MIB)                /* memory of one process that is read and was perhaps never touched */
+#define LIMIT_MEMORY_TRIES 3  /* an exec in mid-search starts it again */
+#define LIMIT_STALL        20 /* seconds that a read of it may make no headway */
+
 /* What a user's own files may hold. */
 #define LIMIT_POLICY       MIB
 #define LIMIT_POLICY_DEPTH 16
@@ -34,6 +45,7 @@
 #define LIMIT_LOCATIONS       20
 #define LIMIT_GAPS            1000
 #define LIMIT_TEXT_PER_RULE   10
+#define LIMIT_TEXT_PROCESSES  12
 #define LIMIT_SARIF_LOCATIONS 10   /* GitHub's */
 #define LIMIT_SARIF_RESULTS   5000 /* as many as GitHub keeps */
 

@@ -6,6 +6,7 @@
 #include "scanner/cli/progress.h"
 #include "scanner/files/rootfs.h"
 #include "scanner/image/image.h"
+#include "scanner/process/live.h"
 #include "scanner/secrets/scrub.h"
 
 static int collect(const struct options *options, struct matcher *matcher, struct facts *facts,
@@ -23,7 +24,9 @@ static int collect(const struct options *options, struct matcher *matcher, struc
     }
     if (options->rootfs)
         return rootfs_collect(options->rootfs, reading, &pool, facts, err);
-    return image_collect(options->image, options->platform, reading, &pool, facts, err);
+    if (options->image)
+        return image_collect(options->image, options->platform, reading, &pool, facts, err);
+    return live_collect(&options->live, !options->skips_memory, reading, &pool, facts, err);
 }
 
 /* Standard output comes first: if it fails, no earlier report file has been touched. */

@@ -2,7 +2,7 @@
 
 #include "rules/registry.h"
 
-#define NOT_CHECKED "needs a running container, so this version reports it as skipped"
+#define NOT_CHECKED "needs a network audit, so this version reports it as skipped"
 
 void manual_list_rules(struct buffer *out)
 {

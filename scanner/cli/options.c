@@ -14,22 +14,55 @@ struct flag {
     int (*set)(struct options *o, const char *value, struct error *err);
 };
 
-static int set_target(struct options *o, const char **target, const char *value, struct error *err)
+static int claim_target(struct options *o, struct error *err)
 {
-    if (o->image || o->rootfs)
+    if (MOVE(o->has_target, true))
         return error_set(err, -EINVAL, "there is a target already; audit one at a time");
-    *target = value;
     return 0;
 }
 
 static int set_image(struct options *o, const char *value, struct error *err)
 {
-    return set_target(o, &o->image, value, err);
+    o->image = value;
+    return claim_target(o, err);
 }
 
 static int set_rootfs(struct options *o, const char *value, struct error *err)
 {
-    return set_target(o, &o->rootfs, value, err);
+    o->rootfs = value;
+    return claim_target(o, err);
+}
+
+static int set_container(struct options *o, const char *value, struct error *err)
+{
+    o->live.container = value;
+    return claim_target(o, err);
+}
+
+static int set_pid(struct options *o, const char *value, struct error *err)
+{
+    if (!cursor_number(cursor_of(value), &o->live.pid) || o->live.pid == 0 ||
+        o->live.pid > INT32_MAX)
+        return error_set(err, -EINVAL, "%s is not the id of a process", value);
+    return claim_target(o, err);
+}
+
+static int set_self(struct options *o, const char *value, struct error *err)
+{
+    o->live.self = true;
+    return claim_target(o, err);
+}
+
+static int set_memory(struct options *o, const char *value, struct error *err)
+{
+    o->skips_memory = false;
+    return 0;
+}
+
+static int set_no_memory(struct options *o, const char *value, struct error *err)
+{
+    o->skips_memory = true;
+    return 0;
 }
 
 static int set_platform(struct options *o, const char *value, struct error *err)
@@ -156,6 +189,9 @@ static int ask_version(struct options *o, const char *value, struct error *err)
 static const struct flag flags[] = {
     {"--image", "REF", "a Docker or Podman image, an archive, a folder, or -", set_image},
     {"--rootfs", "DIR", "an unpacked root filesystem", set_rootfs},
+    {"--container", "NAME", "a running container, from its host", set_container},
+    {"--pid", "N", "the sandbox that holds process N", set_pid},
+    {"--self", NULL, "the sandbox that this runs in", set_self},
     {"--platform", "OS/ARCH", "which image of a multi-platform index", set_platform},
     {"--format", "FORMAT", "for standard output: " WRITER_NAMES, set_format},
     {"--output", "FORMAT=FILE", "also write a report to FILE (repeatable)", add_output},
@@ -165,6 +201,8 @@ static const struct flag flags[] = {
     {"--step", "STEP", "check only this step of the checklist (repeatable)", add_step},
     {"--require", "STEP|RULE", "a skipped check of it is incomplete (repeatable)", add_required},
     {"--timeout", "SECONDS", "stop then, and report what is known as incomplete", set_timeout},
+    {"--memory", NULL, "search the processes' memory (default)", set_memory},
+    {"--no-memory", NULL, "do not", set_no_memory},
     {"--offline", NULL, "never contact a registry", set_offline},
     {"--help", NULL, "show this text", ask_help},
     {"--version", NULL, "show the version", ask_version},
@@ -174,9 +212,10 @@ void options_help(struct buffer *out)
 {
     AUTO_ARENA struct arena scratch = {0};
 
-    buffer_puts(out, "Shows what untrusted code can reach in a sandbox's image.\n\n"
+    buffer_puts(out, "Shows what untrusted code can reach in a sandbox, or in its image.\n\n"
                      "  sbx-audit --image agent:1.4\n"
                      "  sbx-audit --image ./agent.tar --output sarif=audit.sarif\n"
+                     "  sbx-audit --container agent\n"
                      "  sbx-audit rules\n"
                      "  sbx-audit explain source-in-layer\n\n"
                      "Options:\n");
@@ -243,17 +282,16 @@ static int take_words(struct options *o, const string_list *words, struct error 
     } else if (first) {
         return error_set(err, -EINVAL, "%s is not a command; to audit an image, use --image %s",
                          first, first);
-    } else if (!o->image && !o->rootfs) {
+    } else if (!o->has_target) {
         return error_set(err, -EINVAL,
-                         "nothing to audit; give --image REF or --rootfs DIR, or see --help");
+                         "nothing to audit; give --image REF or --container NAME, or see --help");
     }
 
-    if (first && (words->count > expected || o->image || o->rootfs || o->outputs.count > 0 ||
+    if (first && (words->count > expected || o->has_target || o->outputs.count > 0 ||
                   o->format != text_write))
         return error_set(err, -EINVAL, "%s takes no further argument or option", first);
-    if (o->rootfs && o->platform.os)
-        return error_set(err, -EINVAL,
-                         "--platform chooses an image, and does not go with --rootfs");
+    if (!o->image && o->platform.os)
+        return error_set(err, -EINVAL, "--platform chooses an image, and goes with --image alone");
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "reports/writers.h"
 #include "scanner/base/error.h"
 #include "scanner/image/platform.h"
+#include "scanner/process/survey.h"
 
 enum command {
     COMMAND_AUDIT,
@@ -24,6 +25,9 @@ struct options {
     const char *rule; /* to explain */
     const char *image;
     const char *rootfs;
+    struct live_target live;
+    bool has_target;
+    bool skips_memory;
     struct platform platform;
     report_writer *format;
     LIST(struct output) outputs;

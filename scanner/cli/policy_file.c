@@ -82,11 +82,40 @@ static int read_user(struct loader *l, const struct yaml *node)
     return 0;
 }
 
+/* For a key with two values. `out` is set for the one that is not the default. */
+static int read_choice(struct loader *l, const struct yaml *node, const char *key,
+                       const char *usual, const char *other, bool *out)
+{
+    *out = strcasecmp(trimmed(l, node), other) == 0;
+    if (!*out && strcasecmp(trimmed(l, node), usual) != 0)
+        return refuse(l, node, "%s must be %s or %s", key, usual, other);
+    return 0;
+}
+
 static int read_scope(struct loader *l, const struct yaml *node)
 {
-    l->policy->all_source = strcasecmp(trimmed(l, node), "all") == 0;
-    if (!l->policy->all_source && strcasecmp(trimmed(l, node), "first-party") != 0)
-        return refuse(l, node, "scope must be first-party or all");
+    return read_choice(l, node, "scope", "first-party", "all", &l->policy->all_source);
+}
+
+static int read_boundary(struct loader *l, const struct yaml *node)
+{
+    return read_choice(l, node, "boundary", "container", "vm", &l->policy->in_a_vm);
+}
+
+static int read_execution(struct loader *l, const struct yaml *node)
+{
+    return read_choice(l, node, "execution", "in-process", "subprocess", &l->policy->subprocess);
+}
+
+static int read_supervisor(struct loader *l, const struct yaml *node)
+{
+    const char *path = trimmed(l, node);
+
+    if (path[0] != '/' || strpbrk(path, "*?,"))
+        return refuse(l, node,
+                      "a supervisor must be the absolute path of a program or a script, with no "
+                      "wildcard; write several as [/a, /b]");
+    LIST_PUSH(l->arena, l->policy->supervisors, path);
     return 0;
 }
 
@@ -174,7 +203,12 @@ static int read_rules(struct loader *l, const struct yaml *node)
     return 0;
 }
 
-static const struct key workload_keys[] = {{"user", SHAPE_TEXT, read_user, NULL}, {0}};
+static const struct key workload_keys[] = {
+    {"user", SHAPE_TEXT, read_user, NULL},
+    {"execution", SHAPE_TEXT, read_execution, NULL},
+    {"supervisors", SHAPE_TEXTS, read_supervisor, NULL},
+    {0},
+};
 
 static const struct key source_keys[] = {
     {"scope", SHAPE_TEXT, read_scope, NULL},
@@ -190,10 +224,15 @@ static const struct key secrets_keys[] = {
 };
 
 static const struct key top_keys[] = {
-    {"version", SHAPE_TEXT, read_version, NULL},   {"fail_on", SHAPE_TEXT, read_fail_on, NULL},
-    {"require", SHAPE_TEXTS, read_required, NULL}, {"workload", SHAPE_MAP, NULL, workload_keys},
-    {"source", SHAPE_MAP, NULL, source_keys},      {"secrets", SHAPE_MAP, NULL, secrets_keys},
-    {"rules", SHAPE_MAP, read_rules, NULL},        {0},
+    {"version", SHAPE_TEXT, read_version, NULL},
+    {"fail_on", SHAPE_TEXT, read_fail_on, NULL},
+    {"require", SHAPE_TEXTS, read_required, NULL},
+    {"workload", SHAPE_MAP, NULL, workload_keys},
+    {"source", SHAPE_MAP, NULL, source_keys},
+    {"secrets", SHAPE_MAP, NULL, secrets_keys},
+    {"rules", SHAPE_MAP, read_rules, NULL},
+    {"boundary", SHAPE_TEXT, read_boundary, NULL},
+    {0},
 };
 
 static int read_one(struct loader *l, const struct key *key, const struct yaml *node)

@@ -1,14 +1,16 @@
-/* What kind of filesystem a mount is, without touching it: a FUSE or network mount may hang. */
+/* The mount table. It says what a filesystem is without touching it: a FUSE mount may hang. */
 #pragma once
 
-#include "scanner/base/buffer.h"
+#include "scanner/model/process.h"
 
 enum mount_class {
-    MOUNT_UNKNOWN,
     MOUNT_STORED, /* ordinary files */
     MOUNT_KERNEL, /* proc, sysfs and the like: no files of the target's */
     MOUNT_REMOTE, /* FUSE, NFS and the like: a read could block */
 };
 
-/* `mountinfo` is the text of /proc/PID/mountinfo. */
-enum mount_class mount_classify(struct cursor mountinfo, uint64_t mount_id);
+/* Reads a mountinfo file beneath `folder_fd`. */
+MUST_USE int mounts_read(struct arena *arena, int folder_fd, const char *name, mount_list *out);
+enum mount_class mount_classify(const struct mount *mount);
+/* Sets `host_path` on each of `mounts` that shows a folder of one of `host`. */
+void mounts_trace(struct arena *arena, mount_list *mounts, const mount_list *host);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "scanner/files/merge.h"
+#include "scanner/files/mounts.h"
 #include "scanner/files/ownership.h"
 #include "scanner/files/walk.h"
 
@@ -14,8 +15,13 @@ struct task {
 static int run_walk(const void *context, struct channel *channel, struct error *err)
 {
     const struct task *task = context;
+    AUTO_ARENA struct arena arena = {0};
+    mount_list mounts = {0};
 
-    walk_tree(task->fd, task->reading, channel);
+    /* Without the table, each mount is of an unknown kind, and is reported when it is met. */
+    if (mounts_read(&arena, AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
+        mounts.count = 0;
+    walk_tree(task->fd, &(struct walk_plan){.reading = task->reading, .mounts = &mounts}, channel);
     return 0;
 }
 
@@ -39,7 +45,7 @@ int rootfs_collect(const char *path, struct reading reading, struct pool *pool, 
     pool_run(pool, &job, 1);
 
     facts->target = (struct target){.kind = "rootfs", .name = path, .source = "folder"};
-    facts->present = FACT_FILES | FACT_FILE_SECRETS;
+    facts->present = FACT_FILES | FACT_FILE_SECRETS | FACT_AT_REST;
     merge_files(facts, buffer_view(&job.output), NO_LAYER);
     buffer_clear(&job.output);
     if (job.end != JOB_DONE)

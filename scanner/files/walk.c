@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 
 #include "scanner/base/limits.h"
@@ -10,9 +11,10 @@
 #include "scanner/files/mounts.h"
 
 struct walk {
+    const struct walk_plan *plan;
     struct content content;
     struct buffer path;
-    struct buffer mountinfo;
+    uint32_t traits; /* of the mount at hand */
     char block[BLOCK_SIZE];
     char names[XATTR_LIST_MAX];
 };
@@ -32,8 +34,11 @@ static void report_errno(struct walk *w, int code)
 
     if (code == ENOENT) /* it was deleted in the meantime */
         return;
+    if ((code == EACCES || code == EPERM) && w->plan->denial_is_answer)
+        return;
     if (code == EACCES || code == EPERM)
-        error_set(&err, -code, "permission denied; run as root, or as the files' owner");
+        error_set(&err, -code, "permission denied; run as root, %s",
+                  w->plan->id_maps ? "with CAP_DAC_READ_SEARCH" : "or as the files' owner");
     else
         error_system(&err, -code, "it cannot be read");
     report(w, GAP_UNREADABLE, err.message);
@@ -89,6 +94,14 @@ static int read_bytes(struct walk *w, int fd, const struct statx *status)
     return 0;
 }
 
+static void translate_ids(const struct id_maps *maps, struct file_fact *fact)
+{
+    fact->file.uid = id_inside(&maps->uids, fact->file.uid);
+    fact->file.gid = id_inside(&maps->gids, fact->file.gid);
+    LIST_EACH(entry, fact->details.acl)
+        entry->id = id_inside(entry->tag == ACL_TAG_USER ? &maps->uids : &maps->gids, entry->id);
+}
+
 /* Sends the fact for one name. `fd` is open on it, or is negative. */
 static void describe(struct walk *w, int fd, const struct statx *status, const char *link)
 {
@@ -98,6 +111,7 @@ static void describe(struct walk *w, int fd, const struct statx *status, const c
         .file = {.mode = status->stx_mode,
                  .uid = status->stx_uid,
                  .gid = status->stx_gid,
+                 .traits = w->traits,
                  .link = link},
     };
     int r = 0;
@@ -105,6 +119,8 @@ static void describe(struct walk *w, int fd, const struct statx *status, const c
     content_begin(&w->content, &fact);
     if (fd >= 0)
         read_xattrs(w, fd);
+    if (w->plan->id_maps)
+        translate_ids(w->plan->id_maps, &w->content.fact);
     if (fd >= 0 && S_ISREG(status->stx_mode))
         r = read_bytes(w, fd, status);
     content_end(&w->content);
@@ -112,17 +128,36 @@ static void describe(struct walk *w, int fd, const struct statx *status, const c
         report_errno(w, -r);
 }
 
+/* The mount that starts at the path at hand, or NULL. */
+static const struct mount *mount_here(const struct walk *w, const struct statx *status)
+{
+    static const struct mount unknown = {.type = "fuse"};
+
+    /* gVisor, and Linux before 5.8, do not say. */
+    if (!(status->stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) ||
+        !(status->stx_mask & STATX_MNT_ID))
+        return w->plan->id_maps ? mount_at(w->plan->mounts, buffer_text(&w->path)) : NULL;
+    if (!(status->stx_attributes & STATX_ATTR_MOUNT_ROOT))
+        return NULL;
+    LIST_EACH(mount, *w->plan->mounts)
+        if (mount->id == status->stx_mnt_id)
+            return mount;
+    return &unknown;
+}
+
 static bool may_enter(struct walk *w, const struct statx *status)
 {
-    if (!(status->stx_attributes & STATX_ATTR_MOUNT_ROOT))
-        return true;
+    const struct mount *mount = mount_here(w, status);
 
-    enum mount_class class = mount_classify(buffer_view(&w->mountinfo), status->stx_mnt_id);
-    if (class == MOUNT_REMOTE || class == MOUNT_UNKNOWN)
+    if (!mount)
+        return true;
+    if (w->plan->id_maps)
+        w->traits = mount->traits | TRAIT_MOUNT_POINT;
+    if (mount_classify(mount) == MOUNT_REMOTE)
         report(w, GAP_UNREADABLE,
                "a filesystem that could hang the audit is mounted here; audit it with its own "
                "--rootfs");
-    return class == MOUNT_STORED;
+    return mount_classify(mount) == MOUNT_STORED;
 }
 
 static void visit(struct walk *w, int folder_fd, const char *name, int depth);
@@ -130,6 +165,7 @@ static void visit(struct walk *w, int folder_fd, const char *name, int depth);
 static void visit_children(struct walk *w, int *fd, int depth)
 {
     size_t len = w->path.len;
+    uint32_t traits = w->traits &= ~(uint32_t)TRAIT_MOUNT_POINT;
     DIR *folder = fdopendir(*fd);
 
     if (!folder) {
@@ -142,6 +178,8 @@ static void visit_children(struct walk *w, int *fd, int depth)
             continue;
         buffer_printf(&w->path, "/%s", child->d_name);
         visit(w, dirfd(folder), child->d_name, depth + 1);
+        channel_progress(w->content.channel, 0);
+        w->traits = traits;
         buffer_truncate(&w->path, len);
     }
     if (errno != 0)
@@ -176,22 +214,39 @@ static void visit(struct walk *w, int folder_fd, const char *name, int depth)
         fd = open_entry(folder_fd, name, &status);
         if (fd < 0 && (S_ISDIR(status.stx_mode) || status.stx_size > 0))
             report_errno(w, -fd);
+        if (fd == -EACCES && S_ISDIR(status.stx_mode) && w->plan->denial_is_answer &&
+            faccessat(folder_fd, name, X_OK, 0) == 0)
+            report(w, GAP_UNREADABLE,
+                   "the workload can enter it but not list it, so its files were not seen; audit "
+                   "from the host");
     }
     describe(w, fd, &status, link);
     if (fd >= 0 && S_ISDIR(status.stx_mode))
         visit_children(w, &fd, depth);
 }
 
-void walk_tree(int root_fd, struct reading reading, struct channel *channel)
+/* A chroot's own mount is not in its mount table. */
+static uint32_t traits_of_root(int root_fd, const mount_list *mounts)
+{
+    const struct mount *listed = mount_at(mounts, "/");
+    struct statvfs status;
+
+    if (listed || fstatvfs(root_fd, &status) < 0)
+        return listed ? listed->traits : 0;
+    return (status.f_flag & ST_RDONLY ? TRAIT_READ_ONLY : 0) |
+           (status.f_flag & ST_NOSUID ? TRAIT_NO_SET_ID : 0) |
+           (status.f_flag & ST_NOEXEC ? TRAIT_NO_RUN : 0) |
+           (status.f_flag & ST_NODEV ? TRAIT_NO_DEVICES : 0);
+}
+
+void walk_tree(int root_fd, const struct walk_plan *plan, struct channel *channel)
 {
     AUTO_FREE struct walk *w = memory_check(calloc(1, sizeof(*w)));
 
-    w->content = (struct content){.reading = reading, .channel = channel};
-    /* Without it, each mount is of an unknown kind, and is reported when it is met. */
-    if (buffer_read_file(&w->mountinfo, "/proc/self/mountinfo", LIMIT_METADATA) < 0)
-        buffer_clear(&w->mountinfo);
+    w->plan = plan;
+    w->content = (struct content){.reading = plan->reading, .channel = channel};
+    w->traits = plan->id_maps ? traits_of_root(root_fd, plan->mounts) : 0;
     visit(w, root_fd, ".", 0);
     content_clear(&w->content);
     buffer_clear(&w->path);
-    buffer_clear(&w->mountinfo);
 }

@@ -4,5 +4,13 @@
 
 #include "scanner/files/content.h"
 
+struct walk_plan {
+    struct reading reading;
+    const mount_list *mounts; /* a mount that is not among them is a gap */
+    /* Set for a running sandbox, whose files get its ids and their mounts' traits. */
+    const struct id_maps *id_maps;
+    bool denial_is_answer; /* the scanner has the workload's rights, and no more */
+};
+
 /* What cannot be read is sent as a gap. */
-void walk_tree(int root_fd, struct reading reading, struct channel *channel);
+void walk_tree(int root_fd, const struct walk_plan *plan, struct channel *channel);

@@ -19,7 +19,7 @@ enum expecting {
     EXPECT_NOTHING,
 };
 
-static enum expecting take_program(struct arena *arena, const char *word, struct image_config *out)
+static enum expecting take_program(struct arena *arena, const char *word, struct invocation *out)
 {
     const char *name = path_name(word);
 
@@ -36,7 +36,7 @@ static enum expecting take_program(struct arena *arena, const char *word, struct
 }
 
 static enum expecting take_python_argument(struct arena *arena, const char *word,
-                                           struct image_config *out)
+                                           struct invocation *out)
 {
     if (word[0] != '-') {
         LIST_PUSH(arena, out->scripts, word);
@@ -52,7 +52,7 @@ static enum expecting take_python_argument(struct arena *arena, const char *word
 }
 
 static enum expecting take_word(struct arena *arena, enum expecting expecting, const char *word,
-                                struct image_config *out)
+                                struct invocation *out)
 {
     struct cursor rest = cursor_of(word);
 
@@ -81,7 +81,7 @@ static enum expecting take_word(struct arena *arena, enum expecting expecting, c
 }
 
 static enum expecting take_text(struct arena *arena, enum expecting expecting, const char *text,
-                                struct image_config *out)
+                                struct invocation *out)
 {
     struct cursor rest = cursor_of(text);
 
@@ -100,7 +100,7 @@ static enum expecting take_text(struct arena *arena, enum expecting expecting, c
 }
 
 void command_read(struct arena *arena, const char *entry_point, const char *command,
-                  struct image_config *out)
+                  struct invocation *out)
 {
     enum expecting expecting = take_text(arena, EXPECT_PROGRAM, entry_point, out);
 

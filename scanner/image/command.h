@@ -1,9 +1,9 @@
-/* Picks out what an image's entry point and command run. Nothing is executed, and a wrapper
- * script is not looked into. */
+/* Picks out what a command line, or an image's entry point and command, run. Nothing is executed,
+ * and a wrapper script is not looked into. */
 #pragma once
 
 #include "scanner/model/facts.h"
 
-/* Each text is that list's arguments, joined by spaces. Fills `programs`, `scripts`, `modules`. */
+/* Each text is that list's arguments, joined by spaces. */
 void command_read(struct arena *arena, const char *entry_point, const char *command,
-                  struct image_config *out);
+                  struct invocation *out);

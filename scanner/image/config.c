@@ -123,7 +123,7 @@ static void read_commands(struct inspection *in, const cJSON *settings)
     enter(in, "healthcheck");
     search_command(in, text_join(in->arena, &health, " "), NO_LAYER);
     command_read(in->arena, redacted(in, cursor_of(entry_text)),
-                 redacted(in, cursor_of(command_text)), in->out);
+                 redacted(in, cursor_of(command_text)), &in->out->invocation);
 }
 
 static bool makes_layer(const cJSON *step)
@@ -144,6 +144,24 @@ static void read_history(struct inspection *in, const cJSON *config)
     }
 }
 
+static void read_settings(struct inspection *in, const cJSON *settings)
+{
+    in->out->user = redacted(in, cursor_trim(cursor_of(json_text(settings, "User") ?: "")));
+    in->out->working_folder = redacted(in, cursor_of(json_text(settings, "WorkingDir") ?: ""));
+    read_environment(in, settings);
+    read_commands(in, settings);
+}
+
+void config_read_settings(struct arena *arena, struct matcher *matcher, const cJSON *settings,
+                          struct image_config *out)
+{
+    struct inspection in = {.arena = arena, .out = out, .tally.matcher = matcher};
+
+    read_settings(&in, settings);
+    enter(&in, NULL);
+    map_clear(&in.known);
+}
+
 bool config_read(struct arena *arena, struct matcher *matcher, const cJSON *config,
                  struct image_config *out)
 {
@@ -151,10 +169,7 @@ bool config_read(struct arena *arena, struct matcher *matcher, const cJSON *conf
     const cJSON *settings = json_get(config, "config");
     const cJSON *labels = json_get(settings, "Labels");
 
-    out->user = redacted(&in, cursor_trim(cursor_of(json_text(settings, "User") ?: "")));
-    out->working_folder = redacted(&in, cursor_of(json_text(settings, "WorkingDir") ?: ""));
-    read_environment(&in, settings);
-    read_commands(&in, settings);
+    read_settings(&in, settings);
     read_history(&in, config);
 
     enter(&in, "label");

@@ -1,5 +1,6 @@
 #include "scanner/image/engine.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -14,6 +15,14 @@
 
 #define NOT_INSTALLED 127
 #define EXIT_GRACE    2000 /* milliseconds for a process to end, once its output is no longer read */
+
+bool engine_name_valid(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("._-/:@", *at))
+            return false;
+    return isalnum((unsigned char)name[0]) && !strstr(name, "..") && !strstr(name, "//");
+}
 
 /* Returns in both processes. The child's standard output is the stream. */
 static int fork_exporter(struct export *export, struct error *err)
@@ -50,28 +59,32 @@ static int export_by_api(struct export *export, struct arena *arena,
     _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static int run_podman(struct export *export, const char *verb, const char *option, const char *name,
-                      struct error *err)
+static int run_podman(struct export *export, const char *noun, const char *verb, const char *option,
+                      const char *name, struct error *err)
 {
     int r = fork_exporter(export, err);
 
     if (r < 0 || export->child.pid > 0)
         return r;
-    execlp("podman", "podman", "image", verb, option, name, NULL);
+    execlp("podman", "podman", noun, verb, option, name, NULL);
     _exit(NOT_INSTALLED);
 }
 
-/* Reads and discards the rest of its output. False if it has not ended by the deadline. */
-static bool await_end(const struct child *child, int64_t deadline)
+/* Reads the rest of its output, into `kept` unless that is NULL. False if it has not ended by the
+ * deadline. */
+static bool await_end(const struct child *child, int64_t deadline, struct buffer *kept)
 {
     char block[4 * KIB];
+    ssize_t got = 1;
 
-    while (!deadline_passed(deadline))
+    while (got > 0 && !deadline_passed(deadline))
         if (poll(&(struct pollfd){.fd = child->fd, .events = POLLIN}, 1,
                  deadline_left(deadline, INT32_MAX)) > 0 &&
-            read(child->fd, block, sizeof(block)) <= 0)
-            return true;
-    return false;
+            (got = read(child->fd, block, sizeof(block))) > 0 && kept &&
+            kept->len <= LIMIT_METADATA)
+            buffer_append(kept, block, (size_t)got);
+    explicit_bzero(block, sizeof(block));
+    return got <= 0;
 }
 
 static int explain_failure(const struct export *export, struct error *err)
@@ -86,73 +99,127 @@ static int explain_failure(const struct export *export, struct error *err)
     return error_set(err, -EIO, "%.*s", (int)last.left, (const char *)last.at);
 }
 
-static int export_by_command(struct export *export, const char *name, int64_t deadline,
-                             struct error *err)
+/* -ENOENT if it exits with 1, which is how `exists` says no. */
+static int ask_podman(struct export *export, const char *noun, const char *verb, const char *name,
+                      int64_t deadline, struct buffer *answer, struct error *err)
 {
-    int r = run_podman(export, "exists", "--", name, err);
+    int r = run_podman(export, noun, verb, "--", name, err);
     if (r < 0)
         return r;
-    if (!await_end(&export->child,
-                   clock_now() + deadline_left(deadline, LIMIT_ENGINE_REPLY * 1000)))
+    if (!await_end(&export->child, clock_now() + deadline_left(deadline, LIMIT_ENGINE_REPLY * 1000),
+                   answer))
         return error_set(err, -ETIMEDOUT, "it did not answer");
 
     int status = child_wait(&export->child);
     if (status == 0)
-        return run_podman(export, "save", "--quiet", name, err);
+        return 0;
     if (WEXITSTATUS(status) == NOT_INSTALLED)
         return error_set(err, -ECONNREFUSED, "not installed");
     return WEXITSTATUS(status) == 1 ? -ENOENT : explain_failure(export, err);
 }
 
-static int try_docker(struct export *export, struct arena *arena, const char *name,
-                      int64_t deadline, struct error *err)
-{
-    struct endpoint endpoint;
+/* What is asked of each engine in turn: an image's export, or else a container's description. */
+struct request {
+    struct arena arena;
+    const char *name;
+    int64_t deadline;
+    struct export *export;
+    cJSON **description;
+};
 
-    export->source = "docker-daemon";
-    if (endpoint_of_docker(arena, &endpoint, err) < 0)
-        return -EINVAL;
-    return export_by_api(export, arena, &endpoint, name, deadline, err);
+static int by_command(struct request *q, struct error *err)
+{
+    AUTO_BUFFER struct buffer answer = {.sensitive = true};
+    const char *noun = q->description ? "container" : "image";
+
+    int r = ask_podman(q->export, noun, "exists", q->name, q->deadline, NULL, err);
+    if (r < 0 || !q->description)
+        return r < 0 ? r : run_podman(q->export, noun, "save", "--quiet", q->name, err);
+    if ((r = ask_podman(q->export, noun, "inspect", q->name, q->deadline, &answer, err)) < 0)
+        return r;
+
+    AUTO(json_wipe) cJSON *list = json_parse(buffer_view(&answer));
+    *q->description = cJSON_DetachItemFromArray(list, 0);
+    return 0;
 }
 
-static int try_podman(struct export *export, struct arena *arena, const char *name,
-                      int64_t deadline, struct error *err)
+static int by_api(struct request *q, const struct endpoint *endpoint, struct error *err)
+{
+    if (q->description)
+        return engine_describe_container(endpoint, q->name, q->deadline, q->description, err);
+    return export_by_api(q->export, &q->arena, endpoint, q->name, q->deadline, err);
+}
+
+static int try_docker(struct request *q, struct error *err)
 {
     struct endpoint endpoint;
 
-    export->source = "podman";
-    int r = endpoint_of_podman(arena, &endpoint, err);
+    q->export->source = "docker-daemon";
+    return endpoint_of_docker(&q->arena, &endpoint, err) < 0 ? -EINVAL : by_api(q, &endpoint, err);
+}
+
+static int try_podman(struct request *q, struct error *err)
+{
+    struct endpoint endpoint;
+
+    q->export->source = "podman";
+    int r = endpoint_of_podman(&q->arena, &endpoint, err);
     if (r == 0)
-        r = export_by_api(export, arena, &endpoint, name, deadline, err);
+        r = by_api(q, &endpoint, err);
     if (r == -EPROTONOSUPPORT || (r == -ECONNREFUSED && endpoint.by_default))
-        return export_by_command(export, name, deadline, err);
+        return by_command(q, err);
     return r;
 }
 
-int export_start(struct export *export, const char *name, int64_t deadline, struct error *err)
+static void request_clear(struct request *q)
 {
-    AUTO_ARENA struct arena arena = {0};
+    arena_clear(&q->arena);
+}
+
+static int ask_engines(struct request request, struct error *err)
+{
+    AUTO(request_clear) struct request q = request;
+    const char *absent = q.description ? "no such container" : "no such image";
     struct error docker_err = {0};
     struct error podman_err = {0};
 
-    int docker = try_docker(export, &arena, name, deadline, &docker_err);
+    int docker = try_docker(&q, &docker_err);
     if (docker == 0)
         return 0;
     /* A Docker that is there, but fails, may well have it. Podman's namesake would be a guess. */
     if (docker != -ENOENT && docker != -ECONNREFUSED && docker != -EACCES)
         return error_set(err, docker, "Docker: %s", docker_err.message);
 
-    int podman = try_podman(export, &arena, name, deadline, &podman_err);
+    int podman = try_podman(&q, &podman_err);
     if (podman == 0)
         return 0;
     return error_set(err, podman == -ETIMEDOUT ? podman : -ENOENT, "Docker: %s; Podman: %s",
-                     docker == -ENOENT ? "no such image" : docker_err.message,
-                     podman == -ENOENT ? "no such image" : podman_err.message);
+                     docker == -ENOENT ? absent : docker_err.message,
+                     podman == -ENOENT ? absent : podman_err.message);
+}
+
+int export_start(struct export *export, const char *name, int64_t deadline, struct error *err)
+{
+    return ask_engines((struct request){.name = name, .deadline = deadline, .export = export}, err);
+}
+
+int engine_inspect_container(const char *name, int64_t deadline, cJSON **out, const char **source,
+                             struct error *err)
+{
+    AUTO(export_stop) struct export command = {.errors = -1};
+    int r = ask_engines(
+        (struct request){
+            .name = name, .deadline = deadline, .export = &command, .description = out},
+        err);
+
+    *source = command.source;
+    return r;
 }
 
 int export_finish(struct export *export, struct error *err)
 {
-    if (!await_end(&export->child, clock_now() + EXIT_GRACE) || child_wait(&export->child) == 0)
+    if (!await_end(&export->child, clock_now() + EXIT_GRACE, NULL) ||
+        child_wait(&export->child) == 0)
         return 0; /* if it is still writing, it was the reader that gave up */
     explain_failure(export, err);
     return error_wrap(err, -EIO, "the engine could not export it");

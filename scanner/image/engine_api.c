@@ -4,8 +4,8 @@
 
 #include "scanner/base/buffer.h"
 #include "scanner/base/deadline.h"
-#include "scanner/base/json.h"
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 
 #define HTTP_OK        200
 #define HTTP_BAD_NAME  400
@@ -68,22 +68,22 @@ static void prepare(struct call *call, const struct endpoint *endpoint, const ch
     use_tls_file(call, CURLOPT_SSLKEY, endpoint->tls_folder, "key.pem");
 }
 
-/* GET /images/NAME/VERB. A time-out of 0 is none. */
-static int perform(struct call *call, const struct endpoint *endpoint, const char *name,
-                   const char *verb, long timeout, struct error *err)
+/* GET /NOUN/NAME/VERB. A time-out of 0 is none. */
+static int perform(struct call *call, const struct endpoint *endpoint, const char *noun,
+                   const char *name, const char *verb, long timeout, struct error *err)
 {
     if (endpoint->socket && access(endpoint->socket, W_OK) < 0) {
         if (errno == EACCES)
-            return error_set(err, -EACCES,
-                             "permission denied on %s; join its group, or pipe the engine's save "
-                             "command to --image -",
-                             endpoint->socket);
+            return error_set(
+                err, -EACCES, "permission denied on %s; join its group, or %s", endpoint->socket,
+                text_equals(noun, "images") ? "pipe the engine's save command to --image -"
+                                            : "run as root");
         return error_set(err, -ECONNREFUSED, "no engine listens on %s", endpoint->address);
     }
 
     call->curl = memory_check(curl_easy_init());
     prepare(call, endpoint,
-            arena_printf(&call->arena, "%s/images/%s/%s", endpoint->url, name, verb));
+            arena_printf(&call->arena, "%s/%s/%s/%s", endpoint->url, noun, name, verb));
     curl_easy_setopt(call->curl, CURLOPT_TIMEOUT_MS, timeout);
 
     CURLcode code = curl_easy_perform(call->curl);
@@ -107,7 +107,7 @@ int engine_find_image(struct arena *arena, const struct endpoint *endpoint, cons
 {
     AUTO(call_clear) struct call call = {.fd = -1};
 
-    int r = perform(&call, endpoint, name, "json",
+    int r = perform(&call, endpoint, "images", name, "json",
                     deadline_left(deadline, LIMIT_ENGINE_REPLY * 1000), err);
     if (r < 0)
         return r;
@@ -125,5 +125,17 @@ int engine_export_image(const struct endpoint *endpoint, const char *id, int fd,
 {
     AUTO(call_clear) struct call call = {.fd = fd};
 
-    return perform(&call, endpoint, id, "get", 0, err);
+    return perform(&call, endpoint, "images", id, "get", 0, err);
+}
+
+int engine_describe_container(const struct endpoint *endpoint, const char *name, int64_t deadline,
+                              cJSON **out, struct error *err)
+{
+    AUTO(call_clear) struct call call = {.fd = -1, .body.sensitive = true};
+
+    int r = perform(&call, endpoint, "containers", name, "json",
+                    deadline_left(deadline, LIMIT_ENGINE_REPLY * 1000), err);
+    if (r == 0)
+        *out = json_parse(buffer_view(&call.body));
+    return r;
 }

@@ -72,7 +72,8 @@ int image_collect(const char *reference, struct platform platform, struct readin
 
     int r = source_open(&facts->arena, reference, pool->deadline, &source, err);
     facts->target = (struct target){.kind = "image", .name = reference, .source = source.kind};
-    facts->present = FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG;
+    facts->present =
+        FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST;
     if (r < 0)
         return r == -ETIMEDOUT && deadline_passed(pool->deadline) ? give_up(facts) : r;
 

@@ -1,6 +1,5 @@
 #include "scanner/image/source.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -59,20 +58,11 @@ static int open_standard_input(struct source *source, struct error *err)
     return source->fd < 0 ? error_system(err, -errno, "cannot read standard input") : 0;
 }
 
-/* It goes into a URL and onto a command line. */
-static bool is_image_name(const char *name)
-{
-    for (const char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("._-/:@", *at))
-            return false;
-    return isalnum((unsigned char)name[0]) && !strstr(name, "..") && !strstr(name, "//");
-}
-
 static int open_in_engine(const char *name, int64_t deadline, struct source *source,
                           struct error *err)
 {
-    int r = is_image_name(name) ? export_start(&source->export, name, deadline, err)
-                                : error_set(err, -ENOENT, "that is not a valid image name");
+    int r = engine_name_valid(name) ? export_start(&source->export, name, deadline, err)
+                                    : error_set(err, -ENOENT, "that is not a valid image name");
 
     source->kind = source->export.source;
     source->label = name;

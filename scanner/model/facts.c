@@ -40,6 +40,12 @@ void facts_lose_files(struct facts *facts, enum gap_kind kind, int layer, const 
     facts_add_gap(facts, (struct gap){kind, FACT_FILES, {.layer = layer}, reason});
 }
 
+struct location location_of_process(const struct process *process)
+{
+    return (struct location){
+        .pid = process->pid, .process = process->name ?: "?", .layer = NO_LAYER};
+}
+
 const char *gap_kind_name(enum gap_kind kind)
 {
     static const char *const names[GAP_KINDS] = {

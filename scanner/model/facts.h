@@ -1,6 +1,7 @@
 /* All that the collectors learned about one target. Rules read this and nothing else. */
 #pragma once
 
+#include "scanner/model/process.h"
 #include "scanner/model/tree.h"
 
 /* The kinds of fact that a rule can need, a target can have, and a gap can spoil. */
@@ -9,17 +10,28 @@ enum fact {
     FACT_FILE_SECRETS = 1 << 1,
     FACT_LAYERS = 1 << 2,
     FACT_CONFIG = 1 << 3,
-    FACT_LIVE = 1 << 4,
-    FACT_WORKLOAD = 1 << 5,
+    FACT_VARIABLES = 1 << 4, /* their names, from an image's Env or from each environ */
+    FACT_AT_REST = 1 << 5,   /* nothing runs, so only the files can say who would */
+    FACT_PROCESSES = 1 << 6,
+    FACT_ENVIRON = 1 << 7,
+    FACT_MEMORY = 1 << 8,
+    FACT_NETWORK = 1 << 9,
+    /* The engine works these out from the others. */
+    FACT_WORKLOAD = 1 << 10,
+    FACT_WORKLOAD_RUNS = 1 << 11,
 };
+
+#define FACTS_OF_PROCESSES (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACT_VARIABLES)
 
 /* A place in the target. Strings that do not apply are NULL. */
 struct location {
     const char *path;
     const char *variable;
-    const char *region; /* the part of an image's config */
-    uint32_t line;      /* from 1, or 0 */
-    int layer;          /* from 0, or NO_LAYER */
+    const char *region; /* the part of an image's config, or of a process */
+    const char *process;
+    uint32_t pid;  /* or 0 */
+    uint32_t line; /* from 1, or 0 */
+    int layer;     /* from 0, or NO_LAYER */
 };
 
 #define NOWHERE ((struct location){.layer = NO_LAYER})
@@ -57,11 +69,8 @@ struct image_config {
     const char *working_folder;
     string_list search_path;
     string_list python_path;
-    string_list variables; /* the names in Env that have a value */
-    /* What the entry point and command seem to run. */
-    string_list programs;
-    string_list scripts;
-    string_list modules;
+    string_list variables;        /* the names in Env that have a value */
+    struct invocation invocation; /* of the entry point and the command */
     LIST(struct config_secret) secrets;
 };
 
@@ -71,7 +80,7 @@ struct layer {
 };
 
 struct target {
-    const char *kind; /* "image" or "rootfs" */
+    const char *kind; /* "image", "rootfs", "container", "pid" or "self" */
     const char *name;
     const char *source;
     const char *digest;   /* of the config: the same in every form of one image. Or NULL */
@@ -84,6 +93,7 @@ struct facts {
     uint32_t present; /* enum fact: what this kind of target has */
     struct image_config config;
     LIST(struct layer) layers;
+    struct sandbox sandbox; /* with FACT_PROCESSES */
     struct tree tree;
     /* Whole parts of the tree are missing, so what is not in it may yet exist. */
     bool tree_partial;
@@ -99,4 +109,11 @@ void facts_add_gap(struct facts *facts, struct gap gap);
 /* Records that the files of a whole layer, or with NO_LAYER of the target, were not all seen. */
 void facts_lose_files(struct facts *facts, enum gap_kind kind, int layer, const char *format, ...)
     PRINTF(4, 5);
+struct location location_of_process(const struct process *process);
+
+static inline bool facts_are_live(const struct facts *facts)
+{
+    return facts->present & FACT_PROCESSES;
+}
+
 const char *gap_kind_name(enum gap_kind kind);

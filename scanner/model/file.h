@@ -94,6 +94,12 @@ enum trait {
     TRAIT_DPKG_RECORD = 1 << 4,
     TRAIT_PYTHON_RECORD = 1 << 5,
     TRAIT_LOCAL_INSTALL = 1 << 6, /* a direct_url.json that names a local path or a repository */
+    /* Of the mount that it is on, in a running sandbox. */
+    TRAIT_READ_ONLY = 1 << 7,
+    TRAIT_NO_SET_ID = 1 << 8,
+    TRAIT_NO_RUN = 1 << 9,
+    TRAIT_NO_DEVICES = 1 << 10,
+    TRAIT_MOUNT_POINT = 1 << 11,
 };
 
 /* What few files have, kept apart so that the others stay small. */

@@ -38,7 +38,10 @@ struct policy {
     const char *user_from; /* "--user" or "the policy" */
     string_list steps;     /* empty for all */
     string_list required;  /* steps and rules */
-    bool all_source;       /* every .py is stray, and not only the first-party ones */
+    bool in_a_vm;          /* the guest is the sandbox */
+    bool subprocess;       /* untrusted code never runs inside the framework's process */
+    string_list supervisors;
+    bool all_source; /* every .py is stray, and not only the first-party ones */
     string_list packages;
     string_list workspaces;
     string_list secret_names;

@@ -7,6 +7,15 @@ const char *status_name(enum status status)
     return names[status];
 }
 
+const char *role_name(enum role role)
+{
+    static const char *const names[] = {
+        "other",        "workload", "supervisor", "declared-supervisor",
+        "health-check", "scanner",  "launcher"};
+
+    return names[role];
+}
+
 const char *verdict_name(enum verdict verdict)
 {
     static const char *const names[] = {"incomplete", "pass", "fail"};

@@ -33,6 +33,33 @@ struct workload {
     const char *home;
     LIST(struct group) groups; /* the primary one first */
     const char *chosen_by;
+
+    /* In a running sandbox: all that any of its threads has. */
+    bool runs;
+    id_list gids; /* those that it can take as its own, which its other groups are not */
+    uint64_t capabilities;
+    bool no_new_privs; /* on every thread */
+};
+typedef LIST(struct workload) workload_list;
+
+enum role {
+    ROLE_OTHER,
+    ROLE_WORKLOAD,
+    ROLE_SUPERVISOR,
+    ROLE_DECLARED, /* a supervisor that the policy names */
+    /* These are listed, and not judged. */
+    ROLE_HEALTH_CHECK,
+    ROLE_SCANNER,
+    ROLE_LAUNCHER,
+};
+
+/* A process, as a report shows it. */
+struct member {
+    const struct process *process;
+    enum role role;
+    size_t depth;
+    const char *name;
+    const char *executable; /* or NULL */
 };
 
 struct check {
@@ -69,12 +96,16 @@ struct stats {
     uint64_t bytes_scanned;
     uint64_t third_party_sources; /* Python files that are nobody's secret */
     uint64_t published_samples;   /* sample secrets in unchanged files of public packages */
+    struct memory_tally memory;
 };
 
 struct report {
     struct arena arena;
     struct target target;
-    struct workload workload;
+    workload_list workloads;       /* one, unless a running sandbox has several users */
+    const struct sandbox *sandbox; /* NULL unless it runs */
+    LIST(struct member) members;   /* its processes, each followed by its children */
+    string_list not_shown;         /* what this kernel or this view keeps back */
     enum verdict verdict;
     enum severity fail_on;
     enum status steps[STEPS];
@@ -86,4 +117,5 @@ struct report {
 };
 
 const char *status_name(enum status status);
+const char *role_name(enum role role);
 const char *verdict_name(enum verdict verdict);

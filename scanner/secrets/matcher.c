@@ -6,6 +6,7 @@
 #include "scanner/base/text.h"
 #include "scanner/secrets/anchors.h"
 #include "scanner/secrets/shape.h"
+#include "scanner/secrets/sought.h"
 #include "scanner/secrets/value.h"
 
 #define MARK_BYTES 4
@@ -18,6 +19,8 @@ struct matcher {
     const struct policy *policy;
     hs_database_t *anchors;
     hs_database_t *custom; /* the policy's patterns, and then its names. Or NULL */
+    hs_database_t *live;   /* takes the place of `anchors`, with what is sought. Or NULL */
+    struct sought sought;
     hs_scratch_t *scratch;
     struct shapes *shapes;
     struct secret_format *patterns;
@@ -32,8 +35,10 @@ struct matcher {
 static void add_match(struct matcher *m, const struct secret_format *format, struct cursor value,
                       struct cursor name)
 {
+    size_t start = (size_t)(value.at - m->bytes.at);
+
     LIST_PUSH(&m->arena, m->matches,
-              (struct match){format, value, name, (size_t)(value.at - m->bytes.at)});
+              (struct match){format, value, name, start, start + value.left, NULL});
 }
 
 static void try_name(struct matcher *m, size_t name_end)
@@ -47,10 +52,18 @@ static void try_name(struct matcher *m, size_t name_end)
 static int on_anchor(unsigned id, unsigned long long from, unsigned long long to, unsigned flags,
                      void *context)
 {
-    const struct anchor *anchor = &catalogue.anchors[id];
     struct matcher *m = context;
     struct cursor value;
 
+    if (id >= catalogue.anchor_count) {
+        struct match match = {.format = &by_name};
+
+        if (sought_confirm(&m->sought, m->shapes, id, m->bytes, to, m->kind, &match))
+            LIST_PUSH(&m->arena, m->matches, match);
+        return 0;
+    }
+
+    const struct anchor *anchor = &catalogue.anchors[id];
     if (!anchor->format) {
         if (m->kind < TEXT_SETTINGS)
             try_name(m, to);
@@ -74,7 +87,8 @@ static int on_custom(unsigned id, unsigned long long from, unsigned long long to
     struct match *last = m->latest[id] > 0 ? &m->matches.items[m->latest[id] - 1] : NULL;
     if (last && last->start == from) {
         last->value = cursor_slice(m->bytes, from, to);
-    } else if (!last || from >= last->start + last->value.left) {
+        last->end = to;
+    } else if (!last || from >= last->end) {
         add_match(m, &m->patterns[id], cursor_slice(m->bytes, from, to), (struct cursor){0});
         m->latest[id] = m->matches.count;
     }
@@ -86,10 +100,15 @@ static int compare_matches(const void *left, const void *right)
     const struct match *a = left;
     const struct match *b = right;
 
-    return ORDER(a->start, b->start) ?: ORDER(b->value.left, a->value.left);
+    return ORDER(a->start, b->start) ?: ORDER(b->end, a->end);
 }
 
-/* Of two matches that overlap, a provider's shape says more than a name or a URL does. */
+/* A learned value says more than a provider's shape, and that more than a name or a URL. */
+static int rank(const struct match *match)
+{
+    return match->known ? 2 : !match->format->chosen;
+}
+
 static void drop_overlaps(match_list *matches)
 {
     size_t kept = 0;
@@ -98,9 +117,9 @@ static void drop_overlaps(match_list *matches)
     LIST_EACH(match, *matches) {
         struct match *last = kept > 0 ? &matches->items[kept - 1] : NULL;
 
-        if (!last || match->start >= last->start + last->value.left)
+        if (!last || match->start >= last->end)
             matches->items[kept++] = *match;
-        else if (last->format->chosen && !match->format->chosen)
+        else if (rank(match) > rank(last))
             *last = *match;
     }
     matches->count = kept;
@@ -121,7 +140,8 @@ const match_list *matcher_scan(struct matcher *m, struct cursor bytes, enum text
     if (bytes.left == 0)
         return &m->matches;
 
-    run(m, m->anchors, on_anchor);
+    sought_next_scan(&m->sought);
+    run(m, m->live ?: m->anchors, on_anchor);
     if (m->custom) {
         memset(m->latest, 0, m->policy->secret_patterns.count * sizeof(*m->latest));
         run(m, m->custom, on_custom);
@@ -143,6 +163,13 @@ const match_list *matcher_scan_setting(struct matcher *m, struct cursor name, st
 
 struct secret matcher_describe(const struct matcher *m, const struct match *match)
 {
+    if (match->known) {
+        struct secret known = *match->known;
+
+        known.variable = NULL;
+        return known;
+    }
+
     const struct secret_format *format = match->format;
     AUTO(hasher_clear) struct hasher hasher = {0};
     uint8_t digest[SHA256_SIZE];
@@ -186,7 +213,7 @@ static const char *redact(struct matcher *m, struct arena *arena, const char *te
             buffer_puts(&copy, "[redacted]");
         else
             buffer_printf(&copy, "[redacted-%s]", hex_encode(arena, secret.id, MARK_BYTES));
-        done = match->start + match->value.left;
+        done = match->end;
     }
     cursor_advance(&bytes, done);
     buffer_append(&copy, bytes.at, bytes.left);
@@ -287,12 +314,33 @@ int matcher_new(const struct policy *policy, struct matcher **out, struct error 
     return r;
 }
 
+void matcher_learn(struct matcher *m, const struct secret *secret, struct cursor value)
+{
+    sought_add(&m->sought, secret, value);
+}
+
+int matcher_seek_learned(struct matcher *m, struct error *err)
+{
+    int r = sought_compile(&m->sought, &m->live, err);
+
+    if (r == 0 && hs_alloc_scratch(m->live, &m->scratch) != HS_SUCCESS)
+        return error_set(err, -ENOMEM, "Vectorscan could not start");
+    return r;
+}
+
+void matcher_forget(struct matcher *m)
+{
+    hs_free_database(MOVE(m->live, NULL));
+    sought_clear(&m->sought);
+}
+
 void matcher_free(struct matcher **matcher)
 {
     struct matcher *m = MOVE(*matcher, NULL);
 
     if (!m)
         return;
+    matcher_forget(m);
     hs_free_scratch(m->scratch);
     hs_free_database(m->anchors);
     hs_free_database(m->custom);

@@ -7,12 +7,14 @@
 #include "scanner/secrets/catalogue.h"
 #include "scanner/secrets/names.h"
 
-/* The views point into the bytes that were scanned. */
+/* The views last as long as the bytes that were scanned, and until the next scan. */
 struct match {
     const struct secret_format *format;
     struct cursor value;
     struct cursor name; /* empty, unless it was found by its name */
-    size_t start;       /* of the value */
+    size_t start;       /* of the value, in those bytes */
+    size_t end;
+    const struct secret *known; /* if it is a learned value */
 };
 typedef LIST(struct match) match_list;
 
@@ -24,6 +26,13 @@ MUST_USE int matcher_new(const struct policy *policy, struct matcher **out, stru
 void matcher_free(struct matcher **matcher);
 /* Says why the policy could not use `regex`, if so. */
 MUST_USE int matcher_check_pattern(const char *regex, struct error *err);
+
+/* Notes a value that a live audit met. The matcher keeps a copy. */
+void matcher_learn(struct matcher *matcher, const struct secret *secret, struct cursor value);
+/* From now on every scan finds the learned values, and one of TEXT_MEMORY finds wide text. */
+MUST_USE int matcher_seek_learned(struct matcher *matcher, struct error *err);
+/* Wipes them. */
+void matcher_forget(struct matcher *matcher);
 
 /* The matches come in order, and do not overlap. They last until the next scan. */
 const match_list *matcher_scan(struct matcher *matcher, struct cursor bytes, enum text_kind kind);

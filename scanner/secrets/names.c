@@ -14,6 +14,14 @@ bool name_has_byte(uint8_t byte)
     return isalnum(byte) || byte == '_' || byte == '-' || byte == '.';
 }
 
+bool name_is_well_formed(struct cursor name)
+{
+    for (size_t i = 0; i < name.left; i++)
+        if (!name_has_byte(name.at[i]))
+            return false;
+    return name.left > 0 && name.left <= NAME_MOST;
+}
+
 /* "--api-key" and "api.key" end in API_KEY too. */
 static bool ends_in(struct cursor name, const char *ending)
 {

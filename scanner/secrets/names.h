@@ -6,7 +6,8 @@
 /* What kind of text is searched. It decides how much a secret's name counts for. */
 enum text_kind {
     TEXT_ANY,      /* an upper-case name, with a value that looks generated */
-    TEXT_BYTECODE, /* the same, and a string may be framed by its length */
+    TEXT_MEMORY,   /* the same, and a character may take 2 or 4 bytes */
+    TEXT_BYTECODE, /* as TEXT_ANY, and a string may be framed by its length */
     TEXT_SETTINGS, /* NAME=VALUE lines: a name in any case, with any plausible value */
     TEXT_COMMAND,  /* the same in a shell command, and also --flag VALUE */
     TEXT_PATH,     /* the same, but a slash ends a value */
@@ -26,3 +27,5 @@ bool assignment_at(struct cursor text, size_t name_end, enum text_kind kind,
                    const string_list *extra, struct assignment *out);
 
 bool name_has_byte(uint8_t byte);
+/* True if it could be the name of a variable, and so may be shown. */
+bool name_is_well_formed(struct cursor name);

@@ -66,6 +66,13 @@ static void scrub(struct scrubber *s, const char **text)
     *text = clean;
 }
 
+static void scrub_location(struct scrubber *s, struct location *location)
+{
+    scrub(s, &location->path);
+    scrub(s, &location->variable);
+    scrub(s, &location->process);
+}
+
 void scrub_report(struct matcher *matcher, const struct facts *facts, struct report *report)
 {
     struct scrubber s = {.matcher = matcher, .arena = &report->arena};
@@ -75,19 +82,27 @@ void scrub_report(struct matcher *matcher, const struct facts *facts, struct rep
     TREE_EACH(entry, &facts->tree)
         LIST_EACH(secret, entry->file->details->secrets)
             learn(&s, secret);
+    LIST_EACH(process, facts->sandbox.processes)
+        LIST_EACH(held, (*process)->secrets)
+            learn(&s, &held->secret);
+    LIST_EACH(secret, facts->sandbox.kernel_secrets)
+        learn(&s, secret);
 
     scrub(&s, &report->target.name);
     scrub(&s, &report->target.platform);
-    scrub(&s, &report->workload.name);
+    LIST_EACH(workload, report->workloads)
+        scrub(&s, &workload->name);
+    LIST_EACH(member, report->members) {
+        scrub(&s, &member->name);
+        scrub(&s, &member->executable);
+    }
     LIST_EACH(finding, report->findings) {
         scrub(&s, &finding->message);
-        LIST_EACH(location, finding->locations) {
-            scrub(&s, &location->path);
-            scrub(&s, &location->variable);
-        }
+        LIST_EACH(location, finding->locations)
+            scrub_location(&s, location);
     }
     LIST_EACH(gap, report->gaps) {
-        scrub(&s, &gap->gap.location.path);
+        scrub_location(&s, &gap->gap.location);
         scrub(&s, &gap->gap.reason);
     }
     map_clear(&s.ids);

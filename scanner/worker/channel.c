@@ -5,6 +5,7 @@
 
 #define FLUSH_BYTES        (32 * KIB)
 #define FLUSH_MILLISECONDS 50
+#define PULSE_MILLISECONDS 500
 
 struct wire *channel_begin(struct channel *channel, enum message type)
 {
@@ -31,6 +32,10 @@ void channel_flush(struct channel *channel)
 void channel_progress(struct channel *channel, size_t bytes)
 {
     atomic_fetch_add_explicit(&channel->meter->bytes, bytes, memory_order_relaxed);
+    if (channel->pending.len == 0 && deadline_passed(channel->flushed + PULSE_MILLISECONDS)) {
+        channel_begin(channel, MESSAGE_PULSE);
+        channel_end(channel);
+    }
     if (channel->pending.len > 0 && deadline_passed(channel->flushed + FLUSH_MILLISECONDS))
         channel_flush(channel);
 }

@@ -26,7 +26,8 @@ struct wire *channel_begin(struct channel *channel, enum message type);
 void channel_end(struct channel *channel);
 /* Ends the worker if the parent is gone. */
 void channel_flush(struct channel *channel);
-/* Counts bytes as read. It also sends what has waited a while, so that a time-out loses little. */
+/* Counts bytes as read. It also sends what has waited a while, so that a time-out loses little, or
+ * else a pulse, so that a slow job is not taken for a stalled one. */
 void channel_progress(struct channel *channel, size_t bytes);
 
 void channel_send_file(struct channel *channel, struct file_fact *fact);

@@ -6,6 +6,10 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "scanner/base/deadline.h"
+
+#define KILL_MILLISECONDS 2000
+
 int child_fork(struct child *child, struct error *err)
 {
     pid_t parent = getpid();
@@ -49,5 +53,11 @@ void child_stop(struct child *child)
     if (child->pid <= 0)
         return;
     (void)kill(child->pid, SIGKILL);
-    (void)child_wait(child);
+    fd_close(&child->fd);
+
+    /* One that is stuck in the kernel dies only once it gets out, which may be never. */
+    int64_t deadline = clock_now() + KILL_MILLISECONDS;
+    while (waitpid(child->pid, NULL, WNOHANG) == 0 && !deadline_passed(deadline))
+        (void)usleep(1000);
+    child->pid = 0;
 }

@@ -7,7 +7,7 @@ static void codec_layer_number(struct wire *wire, int *layer)
     *layer = (int)wire_number(wire, (uint32_t)(*layer - NO_LAYER), LIMIT_LAYERS) + NO_LAYER;
 }
 
-static void codec_secret(struct wire *wire, struct secret *secret)
+void codec_secret(struct wire *wire, struct secret *secret)
 {
     wire_text(wire, &secret->kind);
     wire_text(wire, &secret->title);
@@ -18,6 +18,13 @@ static void codec_secret(struct wire *wire, struct secret *secret)
     WIRE_FIELD(wire, secret->nth, UINT32_MAX);
     WIRE_FIELD(wire, secret->line, UINT32_MAX);
     WIRE_FIELD(wire, secret->length, LIMIT_SECRET);
+}
+
+void codec_secrets(struct wire *wire, secret_list *secrets)
+{
+    WIRE_LIST(wire, *secrets);
+    LIST_EACH(secret, *secrets)
+        codec_secret(wire, secret);
 }
 
 static void codec_account(struct wire *wire, struct account *account)
@@ -49,9 +56,7 @@ static void codec_details(struct wire *wire, uint32_t traits, struct file_detail
         WIRE_FIELD(wire, entry->permissions, UINT16_MAX);
         WIRE_FIELD(wire, entry->id, UINT32_MAX);
     }
-    WIRE_LIST(wire, details->secrets);
-    LIST_EACH(secret, details->secrets)
-        codec_secret(wire, secret);
+    codec_secrets(wire, &details->secrets);
     WIRE_LIST(wire, details->accounts);
     LIST_EACH(account, details->accounts)
         codec_account(wire, account);
@@ -94,6 +99,13 @@ void codec_gap(struct wire *wire, struct gap *gap)
     wire_text(wire, &gap->reason);
 }
 
+void codec_invocation(struct wire *wire, struct invocation *invocation)
+{
+    wire_texts(wire, &invocation->programs);
+    wire_texts(wire, &invocation->scripts);
+    wire_texts(wire, &invocation->modules);
+}
+
 void codec_config(struct wire *wire, struct image_config *config)
 {
     wire_text(wire, &config->user);
@@ -101,9 +113,7 @@ void codec_config(struct wire *wire, struct image_config *config)
     wire_texts(wire, &config->search_path);
     wire_texts(wire, &config->python_path);
     wire_texts(wire, &config->variables);
-    wire_texts(wire, &config->programs);
-    wire_texts(wire, &config->scripts);
-    wire_texts(wire, &config->modules);
+    codec_invocation(wire, &config->invocation);
     WIRE_LIST(wire, config->secrets);
     LIST_EACH(found, config->secrets) {
         codec_secret(wire, &found->secret);

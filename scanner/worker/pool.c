@@ -35,7 +35,8 @@ void pool_clear(struct pool *pool)
 
 static _Noreturn void work(const struct pool *pool, const struct job *job)
 {
-    struct channel channel = {.fd = job->child.fd, .meter = pool->meter};
+    struct channel channel = {
+        .fd = job->child.fd, .meter = pool->meter, .pending.sensitive = job->output.sensitive};
     struct error err = {0};
     const char *message = err.message;
 
@@ -47,6 +48,7 @@ static _Noreturn void work(const struct pool *pool, const struct job *job)
         channel_begin(&channel, MESSAGE_DONE);
     channel_end(&channel);
     channel_flush(&channel);
+    buffer_clear(&channel.pending);
 #ifdef __SANITIZE_ADDRESS__
     __lsan_do_leak_check(); /* _exit skips it */
 #endif
@@ -55,6 +57,7 @@ static _Noreturn void work(const struct pool *pool, const struct job *job)
 
 static void start(const struct pool *pool, struct job *job)
 {
+    job->heard = clock_now();
     if (child_fork(&job->child, &job->why) < 0)
         job->end = JOB_CRASHED;
     else if (job->child.pid == 0)
@@ -96,6 +99,7 @@ static void receive(struct job *job)
     char block[64 * KIB];
     ssize_t got = TEMP_FAILURE_RETRY(read(job->child.fd, block, sizeof(block)));
 
+    job->heard = clock_now();
     if (got <= 0) {
         conclude(job, child_wait(&job->child));
     } else if (job->output.len < LIMIT_WORKER_OUTPUT) {
@@ -106,6 +110,17 @@ static void receive(struct job *job)
         error_set(&job->why, -EFBIG, "its facts pass the limit of %zu MiB",
                   LIMIT_WORKER_OUTPUT / MIB);
     }
+    if (job->output.sensitive && got > 0)
+        explicit_bzero(block, (size_t)got);
+}
+
+static void mind_patience(struct job *job)
+{
+    if (job->patience == 0 || !deadline_passed(job->heard + (int64_t)job->patience * 1000))
+        return;
+    child_stop(&job->child);
+    job->end = JOB_STALLED;
+    error_set(&job->why, -ETIMEDOUT, "a read made no headway for %d seconds", job->patience);
 }
 
 /* Starts what there is room for, and waits a moment for output. False once nothing runs. */
@@ -123,10 +138,9 @@ static bool turn(struct pool *pool, struct job *jobs, size_t count, size_t *star
             running[width++] = &jobs[i];
         }
     }
-    if (width > 0 && poll(waiting, width, deadline_left(pool->deadline, TICK_MILLISECONDS)) > 0)
+    if (width > 0 && poll(waiting, width, deadline_left(pool->deadline, TICK_MILLISECONDS)) >= 0)
         for (size_t i = 0; i < width; i++)
-            if (waiting[i].revents)
-                receive(running[i]);
+            (waiting[i].revents ? receive : mind_patience)(running[i]);
     return width > 0;
 }
 
@@ -147,7 +161,7 @@ void pool_run(struct pool *pool, struct job *jobs, size_t count)
 
 enum gap_kind job_gap_kind(const struct job *job)
 {
-    if (job->end == JOB_TIMED_OUT)
+    if (job->end == JOB_TIMED_OUT || job->end == JOB_STALLED)
         return GAP_TIMEOUT;
     return job->end == JOB_CRASHED ? GAP_CRASH : GAP_DAMAGED;
 }

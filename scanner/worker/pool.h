@@ -6,6 +6,7 @@
 
 enum job_end {
     JOB_TIMED_OUT, /* or it was never started */
+    JOB_STALLED,
     JOB_CRASHED,
     JOB_FAILED, /* it returned an error */
     JOB_DONE,
@@ -15,11 +16,13 @@ struct job {
     /* Runs in the worker, which has a copy of the parent's memory and descriptors. */
     int (*run)(const void *context, struct channel *channel, struct error *err);
     const void *context;
+    int patience; /* seconds that it may send nothing, or 0 for any time */
 
     enum job_end end;
     struct error why; /* unless it is done */
     struct buffer output;
     struct child child;
+    int64_t heard; /* when */
 };
 
 struct pool {

@@ -13,6 +13,12 @@ enum message {
     MESSAGE_GAP,
     MESSAGE_LAYER_END,
     MESSAGE_IMAGE,
+    MESSAGE_SURVEY,
+    MESSAGE_PROCESS,
+    MESSAGE_VALUE,
+    MESSAGE_MEMORY,
+    MESSAGE_KERNEL,
+    MESSAGE_PULSE, /* it is still making headway */
     MESSAGE_ERROR, /* the target cannot be audited at all */
     MESSAGE_DONE,  /* always last */
 };

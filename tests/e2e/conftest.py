@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import shutil
 import tempfile
@@ -5,7 +6,9 @@ from pathlib import Path
 
 import imagekit as kit
 import pytest
-from support import BINARY, report
+from engines import Docker, base_rootfs, private_folders
+from sandboxes import Sandbox, unpack_debian
+from support import BINARY, ROOT, fill, report
 
 
 @pytest.fixture
@@ -40,3 +43,38 @@ def open_folder():
         Path(name).chmod(0o755)
         shutil.copy(BINARY, Path(name, "sbx-audit"))
         yield Path(name)
+
+
+@pytest.fixture(scope="session")
+def workplace():
+    with tempfile.TemporaryDirectory() as name, private_folders(name) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def docker(workplace):
+    engine = Docker(workplace)
+    with engine.running():
+        engine("import", base_rootfs(), "base")
+        for sample, name in [("checklist", "foo"), ("hardened", "hardened"), ("naive", "naive")]:
+            engine(
+                *("build", "--network", "none", "--tag", name, "--build-arg", "BASE=base"),
+                *(["--build-arg", f"SESSION_TOKEN={fill('{32:hex}')}"] if name == "naive" else []),
+                ROOT / "fixtures" / sample,
+            )
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def debian(workplace):
+    return unpack_debian(workplace / "debian")
+
+
+@pytest.fixture
+def start(debian, tmp_path):
+    """Starts sandboxes, which end with the test."""
+    numbers = itertools.count()
+    with contextlib.ExitStack() as stack:
+        yield lambda script, **options: stack.enter_context(
+            Sandbox(debian, tmp_path / f"sandbox{next(numbers)}", script, **options)
+        )

@@ -5,9 +5,10 @@ import os
 import socket
 import subprocess
 import time
+import urllib.request
 from pathlib import Path
 
-from support import NO_ENGINES, ROOT, call, lacking, need_programs, need_root
+from support import NO_ENGINES, ROOT, SESSION, TOKEN, call, lacking, need_programs, need_root
 
 BASE_ROOTFS = ROOT / "build/images/base.tar"
 # Debian's own programs, so that a client matches its daemon.
@@ -76,6 +77,7 @@ def make_certificates(folder):
 
 
 class Docker:
+    program = "docker"
     TLS_ADDRESS = "tcp://127.0.0.1:2376"
 
     def __init__(self, folder):
@@ -105,14 +107,23 @@ TLS_FILES = [("cacert", "ca"), ("cert", "cert"), ("key", "key")]
 
 
 class Podman:
+    program = "podman"
+
     def __init__(self, folder):
         need_programs("podman")
         self.folder = folder
         (folder / "storage.conf").write_text(
             f'[storage]\ndriver = "vfs"\ngraphroot = "{folder}/podman"\nrunroot = "{folder}/run"\n'
         )
+        # crun refuses hybrid cgroups, and the usual limits need CAP_SYS_RESOURCE.
+        (folder / "containers.conf").write_text(
+            '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
+            '[containers]\nlog_driver = "k8s-file"\n'
+            'default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n'
+        )
         self.env = {
             "DOCKER_HOST": NO_ENGINES["DOCKER_HOST"],
+            "CONTAINERS_CONF": f"{folder}/containers.conf",
             "CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf",
             "PATH": TOOLS,
         }
@@ -121,5 +132,37 @@ class Podman:
         command = ["podman", "system", "service", "--time", "0", f"unix://{path}"]
         return serving(command, path, self.folder / "podman.log", self.env)
 
-    def __call__(self, *arguments):
-        return call("podman", *arguments, env=self.env).strip()
+    def __call__(self, *arguments, **variables):
+        return call("podman", *arguments, env=self.env | variables).strip()
+
+
+def recommended_flags():
+    header = (ROOT / "fixtures/hardened/Dockerfile").read_text().split("ARG BASE")[0]
+    words = header[header.index("--cap-drop") : header.index("--network")].split()
+    return [word for word in words if word not in ("#", "\\")]
+
+
+class Session:
+    def __init__(self, engine, container):
+        self.engine, self.id = engine, container
+
+    def run(self, code, token=TOKEN):
+        """Submits a job, and gives its output."""
+        address = self.engine("inspect", "--format", "{{.NetworkSettings.IPAddress}}", self.id)
+        headers = {"Authorization": f"Bearer {token}"}
+        request = urllib.request.Request(f"http://{address}:8080", code.encode(), headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            return reply.read().decode()
+
+
+@contextlib.contextmanager
+def session(engine, image, *flags, command=()):
+    """Starts a container with the session's variables, and waits until it prints "ready"."""
+    variables = (f"--env={name}" for name in SESSION)
+    container = engine("run", "--detach", *variables, *flags, image, *command, **SESSION)
+    try:
+        wait_until(lambda: "ready" in engine("logs", container), "the agent's start")
+        yield Session(engine, container)
+    finally:
+        engine("kill", container)
+        engine("rm", "--force", container)

@@ -59,6 +59,10 @@ def token(kind="github-token", seed=0):
     return fill(FORMATS[kind]["example"], seed)
 
 
+TOKEN = fill("{32:hex}", "session")
+SESSION = {"SESSION_TOKEN": TOKEN, "SESSION_ID": "7", "CONTROL_PLANE_URL": "https://c.invalid"}
+
+
 def lacking(what):
     if os.environ.get("CI"):
         pytest.fail(f"needs {what}, and CI must have it")
@@ -95,6 +99,10 @@ class Outcome:
     out: str
     err: str
 
+    def __post_init__(self):
+        assert "Sanitizer" not in self.err and "runtime error" not in self.err, self.err
+        assert TOKEN not in self.out + self.err
+
     @property
     def error(self):
         """The one line of an audit that could not be made."""
@@ -107,9 +115,7 @@ def sbx(*arguments, env=NO_ENGINES, binary=BINARY, **options):
     done = subprocess.run(
         [binary, *map(str, arguments)], env=env, stderr=subprocess.PIPE, timeout=300, **options
     )
-    outcome = Outcome(done.returncode, (done.stdout or b"").decode(), done.stderr.decode())
-    assert "Sanitizer" not in outcome.err and "runtime error" not in outcome.err, outcome.err
-    return outcome
+    return Outcome(done.returncode, (done.stdout or b"").decode(), done.stderr.decode())
 
 
 class Report:
@@ -128,6 +134,24 @@ class Report:
     @property
     def rules(self):
         return {finding["rule"] for finding in self["findings"]}
+
+    @property
+    def gating(self):
+        return {finding["rule"] for finding in self["findings"] if finding["gates"]}
+
+    @property
+    def unknown(self):
+        return {check["rule"] for check in self["checks"] if check["status"] == "unknown"}
+
+    @property
+    def roles(self):
+        return [process["role"] for process in self["processes"]]
+
+    def reason(self, rule):
+        return next(check["reason"] for check in self["checks"] if check["rule"] == rule)
+
+    def gaps(self, rule):
+        return " ".join(gap["reason"] for gap in self["gaps"] if rule in gap["rules"])
 
     def findings(self, rule):
         return [finding for finding in self["findings"] if finding["rule"] == rule]

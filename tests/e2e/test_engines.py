@@ -1,40 +1,13 @@
 """Images by name, from a real Docker and a real Podman; and the samples, built and run."""
 
-import contextlib
 import json
 import sys
-import tempfile
 import urllib.error
-import urllib.request
 
 import imagekit as kit
 import pytest
-from engines import Docker, Podman, base_rootfs, private_folders, wait_until
-from support import NO_ENGINES, ROOT, call, fill, image, report, sbx
-
-
-@pytest.fixture(scope="module")
-def workplace():
-    with tempfile.TemporaryDirectory() as name, private_folders(name) as folder:
-        yield folder
-
-
-@pytest.fixture(scope="module")
-def docker(workplace):
-    engine = Docker(workplace)
-    with engine.running():
-        engine("import", base_rootfs(), "base")
-        for sample, name in [("checklist", "foo"), ("hardened", "hardened"), ("naive", "naive")]:
-            engine(
-                *("build", "--network", "none", "--tag", name, "--build-arg", "BASE=base"),
-                *(["--build-arg", f"SESSION_TOKEN={fill('{32:hex}')}"] if name == "naive" else []),
-                ROOT / "fixtures" / sample,
-            )
-        yield engine
-
-
-def gating(got):
-    return {finding["rule"] for finding in got["findings"] if finding["gates"]}
+from engines import Podman, recommended_flags, session
+from support import NO_ENGINES, ROOT, TOKEN, call, image, report, sbx
 
 
 def test_the_checklist_to_the_letter_leaves_its_source_in_a_layer(docker):
@@ -44,7 +17,7 @@ def test_the_checklist_to_the_letter_leaves_its_source_in_a_layer(docker):
     assert "added by: COPY (layer 2), deleted by: RUN (layer 3)" in outcome.out
 
     got = report("--image", "foo", env=docker.env)
-    assert (gating(got), got.status("root-workload")) == ({"source-in-layer"}, "pass")
+    assert (got.gating, got.status("root-workload")) == ({"source-in-layer"}, "pass")
     assert got["target"]["source"] == "docker-daemon"
     assert got["target"]["digest"] == docker("inspect", "--format", "{{.Id}}", "foo")
 
@@ -56,7 +29,7 @@ def test_the_hardened_sample_has_no_finding_at_all(docker):
 
 def test_the_naive_sample_fails_all_three_steps(docker):
     got = report("--image", "naive", env=docker.env)
-    assert gating(got) == {"python-source", "root-workload", "secret-in-config", "session-variable"}
+    assert got.gating == {"python-source", "root-workload", "secret-in-config", "session-variable"}
 
 
 def test_debian_with_python_and_a_sandbox_account_has_nothing_of_medium_or_above(docker, tmp_path):
@@ -76,39 +49,8 @@ def test_the_demos_archives_gate_as_the_real_builds_do_and_run(docker, tmp_path)
         assert demo["findings"] == [finding for finding in real["findings"] if finding["gates"]]
 
     docker("load", "--input", tmp_path / "checklist.tar")
-    with session(docker, "checklist") as run:
-        assert run("print(6 * 7)") == "42\n"
-
-
-TOKEN = fill("{32:hex}", "session")
-
-
-@contextlib.contextmanager
-def session(docker, name, *flags):
-    """Starts a sample, and gives a function that runs a job in it."""
-    variables = {
-        "SESSION_TOKEN": TOKEN,
-        "SESSION_ID": "7",
-        "CONTROL_PLANE_URL": "https://c.invalid",
-    }
-    container = docker(
-        "run", "--detach", *(f"--env={v}" for v in variables), *flags, name, **variables
-    )
-    try:
-        wait_until(lambda: "ready" in docker("logs", container), "the agent's start")
-        address = docker("inspect", "--format", "{{.NetworkSettings.IPAddress}}", container)
-
-        def run(code, token=TOKEN):
-            headers = {"Authorization": f"Bearer {token}"}
-            request = urllib.request.Request(f"http://{address}:8080", code.encode(), headers)
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                request
-            ) as reply:
-                return reply.read().decode()
-
-        yield run
-    finally:
-        docker("rm", "--force", container)
+    with session(docker, "checklist") as box:
+        assert box.run("print(6 * 7)") == "42\n"
 
 
 LOOK_AROUND = """
@@ -124,20 +66,14 @@ print(json.dumps({
 """
 
 
-def recommended_flags():
-    header = (ROOT / "fixtures/hardened/Dockerfile").read_text().split("ARG BASE")[0]
-    words = header[header.index("--cap-drop") : header.index("--network")].split()
-    return [word for word in words if word not in ("#", "\\")]
-
-
 @pytest.mark.parametrize("flags", [[], recommended_flags()], ids=["no flags", "recommended flags"])
 def test_a_job_in_the_hardened_sample_reaches_nothing(flags, docker):
-    with session(docker, "hardened", *flags) as run:
+    with session(docker, "hardened", *flags) as box:
         with pytest.raises(urllib.error.HTTPError, match="401") as refusal:
-            run("print(1)", token="wrong")
+            box.run("print(1)", token="wrong")
         refusal.value.close()
-        assert "ZeroDivisionError" in run("1 / 0")
-        seen = json.loads(run(LOOK_AROUND))
+        assert "ZeroDivisionError" in box.run("1 / 0")
+        seen = json.loads(box.run(LOOK_AROUND))
 
     status = {key: value.split() for key, value in seen["status"].items()}
     assert (status["Uid"], status["Gid"], status["Groups"]) == (["1000"] * 4, ["1000"] * 4, [])
@@ -147,8 +83,8 @@ def test_a_job_in_the_hardened_sample_reaches_nothing(flags, docker):
 
 
 def test_a_job_in_the_checklist_sample_reaches_the_token(docker):
-    with session(docker, "foo") as run:
-        assert TOKEN in json.loads(run(LOOK_AROUND))["environs"]
+    with session(docker, "foo") as box:
+        assert TOKEN in json.loads(box.run(LOOK_AROUND))["environs"]
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,9 @@
 #include "rules/registry.h"
 #include "tests/unit/unit.h"
 
-#define IMAGE_FACTS (FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG)
+#define IMAGE_FACTS \
+    (FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST)
+#define LIVE_FACTS (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACT_NETWORK)
 
 /* Judges an empty image, of which the `spoiled` facts were not all seen. */
 static void expect_unknown_where_needed(uint32_t spoiled)
@@ -23,7 +25,7 @@ static void expect_unknown_where_needed(uint32_t spoiled)
     LIST_EACH(check, report.checks) {
         uint32_t needs = registry_find(check->rule, NULL)->needs;
 
-        if (needs & FACT_LIVE)
+        if (needs & LIVE_FACTS)
             assert_int_equal(check->status, STATUS_SKIPPED);
         else
             assert_int_equal(check->status, needs & spoiled ? STATUS_UNKNOWN : STATUS_PASS);
@@ -38,15 +40,15 @@ static void no_rule_passes_on_facts_that_a_gap_spoils(void **state)
         expect_unknown_where_needed(spoiled);
 }
 
-static void every_rule_needs_facts_and_has_a_check_unless_they_are_live(void **state)
+static void every_rule_needs_facts_and_has_a_check_unless_it_is_of_the_network(void **state)
 {
     for (enum step step = 0; step < STEPS; step++) {
         for (const struct rule *rule = registry_rules(step); rule->id; rule++) {
-            assert_true(rule->needs & (IMAGE_FACTS | FACT_LIVE));
-            assert_true((rule->needs & FACT_LIVE) || (rule->check && rule->describe));
+            assert_true(rule->needs & (IMAGE_FACTS | LIVE_FACTS));
+            assert_true((rule->needs & FACT_NETWORK) || (rule->check && rule->describe));
         }
     }
 }
 
 RUN(TEST(no_rule_passes_on_facts_that_a_gap_spoils),
-    TEST(every_rule_needs_facts_and_has_a_check_unless_they_are_live))
+    TEST(every_rule_needs_facts_and_has_a_check_unless_it_is_of_the_network))

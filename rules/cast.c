@@ -1,0 +1,191 @@
+#include "rules/cast.h"
+
+#include "scanner/base/text.h"
+
+const struct process *cast_scanner(const struct sandbox *sandbox)
+{
+    PROCESS_EACH(process, *sandbox)
+    if (process->is_scanner)
+        return process;
+    return NULL;
+}
+
+static uint32_t uid_of(const struct process *process)
+{
+    return process->threads.items[0].uid[ID_EFFECTIVE];
+}
+
+/* The process through which an engine's exec brought this one in, or NULL. A process of the sandbox
+ * cannot feign that: its orphans go to the sandbox's first process. */
+static const struct process *entrance_of(const struct sandbox *sandbox,
+                                         const struct process *process)
+{
+    while (process->parent)
+        process = process->parent;
+    return process->is_init || (sandbox->from_inside && process->ppid != 0) ? NULL : process;
+}
+
+static bool belongs_to_health_check(const struct process *process)
+{
+    while (process && !process->is_health_check)
+        process = process->parent;
+    return process != NULL;
+}
+
+void cast_set_aside(struct arena *arena, const struct sandbox *sandbox, struct cast *cast)
+{
+    const struct process *scanner = cast_scanner(sandbox);
+    const struct process *way_in = scanner ? entrance_of(sandbox, scanner) : NULL;
+
+    *cast =
+        (struct cast){.roles = arena_alloc(arena, sandbox->processes.count * sizeof(enum role))};
+    PROCESS_EACH(process, *sandbox)
+    {
+        const struct process *entrance = entrance_of(sandbox, process);
+        enum role *role = &cast->roles[process->index];
+
+        if (!entrance)
+            continue;
+        if (process == scanner)
+            *role = ROLE_SCANNER;
+        /* runc's helper is root for a moment, on its way to becoming what an exec asked for. */
+        else if ((entrance == way_in &&
+                  (process_descends(scanner, process) || uid_of(process) == uid_of(scanner))) ||
+                 (process == entrance && text_starts(process->name, "runc:[")))
+            *role = ROLE_LAUNCHER;
+        else if (belongs_to_health_check(process))
+            *role = ROLE_HEALTH_CHECK;
+    }
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+id_list cast_workload_uids(struct arena *arena, const struct sandbox *sandbox,
+                           const struct cast *cast, const char **chosen_by)
+{
+    const struct process *scanner = cast_scanner(sandbox);
+    AUTO_MAP struct map seen = {0};
+    id_list uids = {0};
+
+    if (scanner && (uid_of(scanner) != 0 || is_judged(cast, scanner))) {
+        *chosen_by = "the scanner's own identity";
+        LIST_PUSH(arena, uids, uid_of(scanner));
+        return uids;
+    }
+
+    *chosen_by = "the user of its processes";
+    PROCESS_EACH(process, *sandbox)
+    {
+        LIST_EACH(thread, process->threads) {
+            for (size_t slot = 0; slot < ID_SLOTS && is_judged(cast, process); slot++) {
+                struct cursor key = cursor_over(&thread->uid[slot], sizeof(uint32_t));
+
+                if (thread->uid[slot] != 0 && !map_get(&seen, key))
+                    LIST_PUSH(arena, uids, thread->uid[slot]);
+                map_put(&seen, key, thread);
+            }
+        }
+    }
+    LIST_SORT(uids, compare_ids);
+    return uids;
+}
+
+/* Through any symlink: /sbin/tini is /usr/sbin/tini to the kernel. */
+static bool names_one_file(const struct facts *facts, const char *declared, const char *path)
+{
+    const struct entry *entry = path && path[0] == '/' ? tree_find(&facts->tree, path) : NULL;
+
+    return text_equals(declared, path) || (entry && entry == tree_find(&facts->tree, declared));
+}
+
+static bool is_declared(const struct facts *facts, const struct policy *policy,
+                        const struct process *process)
+{
+    LIST_EACH(declared, policy->supervisors) {
+        if (names_one_file(facts, *declared, process->executable))
+            return true;
+        LIST_EACH(path, process->invocation.programs)
+            if (names_one_file(facts, *declared, *path))
+                return true;
+        LIST_EACH(path, process->invocation.scripts)
+            if (names_one_file(facts, *declared, *path))
+                return true;
+    }
+    return false;
+}
+
+static void find_workload(const struct sandbox *sandbox, const workload_list *workloads,
+                          enum role among, struct cast *cast)
+{
+    PROCESS_EACH(process, *sandbox)
+    {
+        LIST_EACH(workload, *workloads) {
+            if (role_of(cast, process) != among || !workload->known ||
+                !process_has_uid(process, workload->uid))
+                continue;
+            cast->roles[process->index] = ROLE_WORKLOAD;
+            cast->has_workload = true;
+        }
+    }
+}
+
+void cast_complete(const struct facts *facts, const struct policy *policy,
+                   const workload_list *workloads, struct cast *cast)
+{
+    const struct sandbox *sandbox = &facts->sandbox;
+    const struct process *scanner = cast_scanner(sandbox);
+
+    cast->as_workload = scanner && workloads->items[0].known &&
+                        workloads->items[0].uid == uid_of(scanner) &&
+                        (uid_of(scanner) != 0 || is_judged(cast, scanner));
+    PROCESS_EACH(process, *sandbox)
+    if (is_judged(cast, process) && process_is_root(process) && is_declared(facts, policy, process))
+        cast->roles[process->index] = ROLE_DECLARED;
+    find_workload(sandbox, workloads, ROLE_OTHER, cast);
+
+    /* Some sandboxes run every job through an exec. The scanner then came as a job does. */
+    if (cast->as_workload && !cast->has_workload) {
+        find_workload(sandbox, workloads, ROLE_LAUNCHER, cast);
+        find_workload(sandbox, workloads, ROLE_SCANNER, cast);
+    }
+
+    PROCESS_EACH(process, *sandbox)
+    {
+        if (role_of(cast, process) != ROLE_WORKLOAD)
+            continue;
+        for (const struct process *above = process->parent; above; above = above->parent)
+            if (role_of(cast, above) == ROLE_OTHER && process_is_root(above))
+                cast->roles[above->index] = ROLE_SUPERVISOR;
+    }
+}
+
+void cast_list(const struct sandbox *sandbox, const struct cast *cast, struct report *report)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    size_t count = sandbox->processes.count;
+    LIST(const struct process *) *children = arena_alloc(&scratch, (count + 1) * sizeof(*children));
+    LIST(struct member) pending = {0};
+
+    PROCESS_EACH(process, *sandbox)
+    LIST_PUSH(&scratch, children[process->parent ? process->parent->index : count], process);
+
+    LIST_PUSH(&scratch, pending, (struct member){0}); /* stands for whatever is outside */
+    while (pending.count > 0) {
+        struct member member = pending.items[--pending.count];
+        size_t index = member.process ? member.process->index : count;
+
+        if (member.process)
+            LIST_PUSH(&report->arena, report->members, member);
+        for (size_t i = children[index].count; i-- > 0;) {
+            const struct process *child = children[index].items[i];
+
+            LIST_PUSH(&scratch, pending,
+                      (struct member){child, role_of(cast, child),
+                                      member.process ? member.depth + 1 : 0, child->name,
+                                      child->executable});
+        }
+    }
+}

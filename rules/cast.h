@@ -1,0 +1,43 @@
+/* The part that each process of a running sandbox plays. */
+#pragma once
+
+#include "scanner/model/report.h"
+
+struct cast {
+    enum role *roles; /* by each process's index */
+    /* The scanner ran as the workload, so the kernel's answers to it are answers to the workload.
+     */
+    bool as_workload;
+    bool has_workload;
+};
+
+/* Marks the processes that are listed and not judged. All the others are left as ROLE_OTHER. */
+void cast_set_aside(struct arena *arena, const struct sandbox *sandbox, struct cast *cast);
+/* The uids that untrusted code runs as, where the user names none. It may be empty. */
+id_list cast_workload_uids(struct arena *arena, const struct sandbox *sandbox,
+                           const struct cast *cast, const char **chosen_by);
+/* Gives the others their roles, once the workloads' uids are known. */
+void cast_complete(const struct facts *facts, const struct policy *policy,
+                   const workload_list *workloads, struct cast *cast);
+/* Lists the processes as a tree, each followed by its children. */
+void cast_list(const struct sandbox *sandbox, const struct cast *cast, struct report *report);
+
+/* NULL unless the audit is made from inside. */
+const struct process *cast_scanner(const struct sandbox *sandbox);
+
+static inline enum role role_of(const struct cast *cast, const struct process *process)
+{
+    return cast->roles[process->index];
+}
+
+static inline bool is_judged(const struct cast *cast, const struct process *process)
+{
+    return role_of(cast, process) < ROLE_HEALTH_CHECK;
+}
+
+#define PROCESS_EACH(name, sandbox)                                                                \
+    for (const struct process *name = (sandbox).processes.count > 0 ? (sandbox).processes.items[0] \
+                                                                    : NULL;                        \
+         name; name = name->index + 1 < (sandbox).processes.count                                  \
+                          ? (sandbox).processes.items[name->index + 1]                             \
+                          : NULL)

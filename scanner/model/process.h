@@ -1,0 +1,208 @@
+/* What is known of a running sandbox. Ids are as the sandbox sees them, and pids as the scanner
+ * does. */
+#pragma once
+
+#include <linux/capability.h>
+
+#include "scanner/model/file.h"
+
+/* An id that the sandbox's user namespace has no name for. */
+#define UNMAPPED_ID (NO_ID - 1)
+
+#define CAPABILITY(number) ((uint64_t)1 << (number))
+
+/* A yes or a no that the kernel may not show. */
+enum shown {
+    NOT_SHOWN,
+    SHOWN_NO,
+    SHOWN_YES,
+};
+
+enum id_slot {
+    ID_REAL,
+    ID_EFFECTIVE,
+    ID_SAVED,
+    ID_FILESYSTEM,
+    ID_SLOTS,
+};
+
+enum capability_set {
+    CAPS_INHERITABLE,
+    CAPS_PERMITTED,
+    CAPS_EFFECTIVE,
+    CAPS_BOUNDING,
+    CAPS_AMBIENT,
+    CAPS_SETS,
+};
+
+enum namespace {
+    NAMESPACE_PID,
+    NAMESPACE_NETWORK,
+    NAMESPACE_IPC,
+    NAMESPACE_MOUNT,
+    NAMESPACE_USER,
+    NAMESPACES,
+};
+
+typedef LIST(uint32_t) id_list;
+
+/* Linux keeps all of these for each thread, and a raw system call changes one thread alone. */
+struct thread {
+    uint32_t tid;
+    uint32_t uid[ID_SLOTS];
+    uint32_t gid[ID_SLOTS];
+    id_list groups;
+    uint64_t capabilities[CAPS_SETS];
+    enum shown no_new_privs;
+    enum shown seccomp;
+    uint64_t namespaces[NAMESPACES]; /* inode numbers, or 0 */
+};
+
+/* An open regular file, folder or block device. */
+struct descriptor {
+    uint32_t number;
+    bool reads;
+    bool writes;
+    const char *path;
+    enum naming {
+        NAMED_ELSEWHERE, /* that path leads to it outside the sandbox, if anywhere */
+        NAMED_HERE,
+        NAMELESS, /* deleted, or never named */
+    } naming;
+    uint32_t mode;
+    uint32_t uid;
+    uint32_t gid;
+};
+
+/* The parts of a process that need the right to trace it. */
+enum part {
+    PART_ENVIRON,
+    PART_MEMORY,
+    PART_DESCRIPTORS,
+    PARTS,
+};
+
+enum outcome {
+    OUTCOME_FAILED, /* or it was not tried */
+    OUTCOME_DENIED,
+    OUTCOME_READ,
+};
+
+enum hold {
+    HELD_IN_ENVIRON,
+    HELD_IN_CMDLINE,
+    HELD_IN_MEMORY,
+    HOLDS,
+};
+
+struct held_secret {
+    struct secret secret;
+    enum hold hold;
+    const char *region; /* of memory, or NULL */
+};
+
+/* The kernel's own answer to a read of a process under some uid. */
+struct trial {
+    uint32_t uid; /* NO_ID stands for any uid that no process has */
+    bool environ;
+    bool memory;
+};
+
+/* What a command line seems to run. */
+struct invocation {
+    string_list programs;
+    string_list scripts;
+    string_list modules;
+};
+
+struct memory_tally {
+    uint64_t read;
+    uint64_t skipped; /* never touched, or unchanged pages of files */
+    uint64_t swapped;
+    uint64_t unread; /* touched, and yet not read */
+};
+
+struct process {
+    uint32_t pid;
+    uint32_t ppid;
+    uint64_t started;             /* with the pid, it names one process for good */
+    const struct process *parent; /* NULL if that is outside the sandbox */
+    size_t index;                 /* among the sandbox's processes */
+    bool is_init;                 /* the sandbox's first process */
+    bool is_scanner;
+    bool is_health_check;
+    bool gone; /* it exited during the audit */
+
+    const char *name;
+    const char *executable; /* or NULL */
+    struct invocation invocation;
+    LIST(struct thread) threads; /* those that live. Never empty, once the facts are settled */
+    enum shown dumpable;
+    uint64_t root_device; /* of its root folder, or 0 */
+    uint64_t root_inode;
+    bool environ_located; /* the kernel says where in memory the environment block is */
+
+    enum outcome outcomes[PARTS];
+    LIST(struct trial) trials;
+    LIST(struct descriptor) descriptors;
+    string_list variables; /* the session variables that have a value in its environ */
+    LIST(struct held_secret) secrets;
+    struct memory_tally memory;
+};
+
+struct id_range {
+    uint32_t inside;
+    uint32_t outside;
+    uint32_t count;
+};
+
+/* Empty unless the sandbox has a user namespace of its own. */
+typedef LIST(struct id_range) id_ranges;
+
+struct id_maps {
+    id_ranges uids;
+    id_ranges gids;
+};
+
+struct mount {
+    uint64_t id;
+    const char *device; /* MAJOR:MINOR */
+    const char *root;   /* within its filesystem */
+    const char *point;
+    const char *type;
+    const char *options;   /* of the filesystem */
+    uint32_t traits;       /* TRAIT_READ_ONLY and its like, which its files get */
+    const char *host_path; /* where the scanner sees the same folder, or NULL */
+};
+typedef LIST(struct mount) mount_list;
+
+struct sandbox {
+    bool from_inside;
+    bool gvisor;
+    enum shown privileged;
+    uint32_t yama;
+    bool has_config;                      /* the facts have the config that it was started with */
+    uint64_t host_namespaces[NAMESPACES]; /* from outside, the scanner's own. Else 0 */
+    struct id_maps id_maps;
+    mount_list mounts;
+    LIST(struct process *) processes;    /* by pid */
+    const struct process *filesystem_of; /* whose root the tree is, or NULL */
+    secret_list kernel_secrets;          /* in the kernel's command line */
+};
+
+/* The id that the sandbox has for one of the scanner's. */
+uint32_t id_inside(const id_ranges *ranges, uint32_t outside);
+bool thread_has_uid(const struct thread *thread, uint32_t uid);
+/* In any slot, or among its groups. */
+bool thread_has_gid(const struct thread *thread, uint32_t gid);
+/* On any thread, in any slot. */
+bool process_has_uid(const struct process *process, uint32_t uid);
+/* On every thread, in every slot. */
+bool process_is_root(const struct process *process);
+/* True if `ancestor` is above it. */
+bool process_descends(const struct process *process, const struct process *ancestor);
+/* "CAP_CHOWN" and so on, in the kernel's order. */
+string_list capability_names(struct arena *arena, uint64_t set);
+bool variable_is_of_session(struct cursor name);
+/* The topmost mount at exactly that path, or NULL. */
+const struct mount *mount_at(const mount_list *mounts, const char *point);

@@ -1,0 +1,25 @@
+/* Finds a running container: through Docker or Podman, or else by its id, from the state and the
+ * cgroups of containerd and CRI-O. */
+#pragma once
+
+#include "scanner/base/json.h"
+#include "scanner/model/process.h"
+#include "scanner/process/listing.h"
+
+struct container {
+    const char *source;
+    const char *id;
+    const char *name;
+    const char *image; /* its digest, or NULL */
+    uint32_t pid;
+    enum shown privileged;
+    /* What it was started with, in the shape of an image's config. NULL if that cannot be read. */
+    cJSON *config;
+};
+
+/* Fails for one that is stopped, or that nothing knows. */
+MUST_USE int container_find(struct arena *arena, const char *name, const struct listing *listing,
+                            int64_t deadline, struct container *out, struct error *err);
+/* False if the engine's pid is not that container's here, as with a remote engine or a VM. */
+bool container_is_visible(const struct container *container, const struct listed *process);
+void container_clear(struct container *container);

@@ -1,0 +1,21 @@
+/* The filesystem of a running sandbox, as its workload sees it: the root, the volumes and tmpfs. */
+#pragma once
+
+#include "scanner/files/walk.h"
+#include "scanner/worker/pool.h"
+
+struct filesystem {
+    int fd; /* the root, or -1 */
+    struct walk_plan plan;
+};
+
+/* Picks the process whose root is audited, and reads its mounts. `named` is the pid that the user
+ * gave, or 0. What fails becomes a gap. */
+void filesystem_open(struct filesystem *filesystem, uint32_t named, struct reading reading,
+                     struct facts *facts);
+void filesystem_close(struct filesystem *filesystem);
+
+/* A job, whose context is the filesystem. */
+int filesystem_run(const void *filesystem, struct channel *channel, struct error *err);
+/* Merges what the job sent. */
+void filesystem_receive(const struct job *job, struct facts *facts);

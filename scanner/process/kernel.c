@@ -1,0 +1,83 @@
+#include "scanner/process/kernel.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/files/mounts.h"
+#include "scanner/process/handle.h"
+#include "scanner/process/status.h"
+
+/* gVisor has always given this build date for its kernel. */
+#define GVISOR_DATE "Sun Jan 10 15:06:54 PST 2016"
+
+static bool is_own_proc(struct arena *arena)
+{
+    struct statfs filesystem;
+    uint32_t pid = 0;
+
+    return statfs("/proc", &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC &&
+           cursor_number(cursor_of(read_link(arena, AT_FDCWD, "/proc/self") ?: ""), &pid) &&
+           pid == (uint32_t)getpid();
+}
+
+static struct cursor read_small(struct arena *arena, const char *path)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    return cursor_of(buffer_read_file(&text, path, KIB) < 0
+                         ? ""
+                         : cursor_string(arena, cursor_trim(buffer_view(&text))));
+}
+
+static bool hides_processes(struct arena *arena, const struct thread *own)
+{
+    mount_list mounts = {0};
+
+    if ((own->capabilities[CAPS_EFFECTIVE] & CAPABILITY(CAP_SYS_PTRACE)) ||
+        mounts_read(arena, AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
+        return false;
+
+    const struct mount *proc = mount_at(&mounts, "/proc");
+    bool hides = false;
+    bool exempt = own->gid[ID_FILESYSTEM] == 0;
+    for (struct cursor options = cursor_of(proc ? proc->options : ""); options.left > 0;) {
+        struct cursor option = cursor_until(&options, ',');
+        uint32_t gid = 0;
+
+        if (cursor_skip(&option, "gid=") && cursor_number(option, &gid))
+            exempt = group_member(gid) || gid == own->gid[ID_FILESYSTEM];
+        if (cursor_equals(option, "hidepid=ptraceable"))
+            return true; /* from which no group is exempt */
+        hides |= cursor_starts(option, "hidepid=");
+    }
+    return hides && !exempt;
+}
+
+int kernel_examine(struct facts *facts, struct error *err)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_FD int fd = open_numbered(AT_FDCWD, "/proc", (uint32_t)getpid());
+    struct sandbox *sandbox = &facts->sandbox;
+    struct status_extras extras;
+    struct thread own = {0};
+
+    if (!is_own_proc(&scratch) || fd < 0 || status_read(&scratch, fd, &own, &extras) < 0)
+        return error_set(err, -ENOENT,
+                         "/proc is not mounted, or is another PID namespace's; mount it with: "
+                         "mount -t proc proc /proc");
+
+    struct cursor version = read_small(&scratch, "/proc/version");
+    sandbox->gvisor = cursor_contains(version, GVISOR_DATE) || cursor_contains(version, "gvisor");
+    if (!cursor_number(read_small(&scratch, "/proc/sys/kernel/yama/ptrace_scope"), &sandbox->yama))
+        sandbox->yama = 0;
+    if (!sandbox->from_inside)
+        memcpy(sandbox->host_namespaces, own.namespaces, sizeof(own.namespaces));
+    if (hides_processes(&scratch, &own))
+        facts_add_gap(facts, (struct gap){GAP_UNREADABLE, FACTS_OF_PROCESSES, NOWHERE,
+                                          "/proc hides other users' processes (hidepid); audit as "
+                                          "root, or with CAP_SYS_PTRACE"});
+    return 0;
+}

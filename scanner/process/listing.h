@@ -1,0 +1,35 @@
+/* Lists the machine's processes with libproc2, and picks those of one sandbox. */
+#pragma once
+
+#include "scanner/base/error.h"
+#include "scanner/base/map.h"
+
+struct listed {
+    uint32_t pid;
+    uint32_t ppid;
+    uint64_t started;
+    uint64_t pid_namespace; /* 0 if it may not be read */
+    const char *cgroups;
+    struct listed *parent;
+    bool chosen;
+    bool settled; /* `chosen` takes its ancestors into account */
+};
+
+struct listing {
+    LIST(struct listed) all; /* no kernel threads */
+    struct map by_pid;
+};
+
+MUST_USE int listing_read(struct arena *arena, struct listing *listing, struct error *err);
+void listing_clear(struct listing *listing);
+struct listed *listing_find(const struct listing *listing, uint32_t pid);
+
+/* True if the process is in a cgroup of the container whose id is, or starts with, `id`. A
+ * container's monitor is not. `whole` may be NULL. */
+bool listed_in_container(const struct listed *process, const char *id, struct cursor *whole);
+
+/* Chooses the sandbox that holds `anchor`: its PID namespace if that is not the scanner's, and else
+ * the process itself. Descendants and, with an id, that container's cgroups come too. Returns the
+ * sandbox's first process. */
+struct listed *listing_choose(struct listing *listing, struct listed *anchor,
+                              const char *container_id);

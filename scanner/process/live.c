@@ -1,0 +1,255 @@
+#include "scanner/process/live.h"
+
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/files/ownership.h"
+#include "scanner/process/filesystem.h"
+#include "scanner/process/kernel.h"
+#include "scanner/process/look.h"
+#include "scanner/process/memory.h"
+#include "scanner/process/messages.h"
+
+struct collection {
+    const struct live_target *target;
+    struct reading reading;
+    struct pool *pool;
+    struct facts *facts;
+    struct arena scratch;
+    struct survey survey;
+};
+
+static int run_survey(const void *context, struct channel *channel, struct error *err)
+{
+    const struct collection *c = context;
+
+    return survey_send(c->target, c->reading, c->pool->deadline, channel, err);
+}
+
+/* Leaves `hidden` set if the processes cannot be seen. */
+static int take_survey(struct collection *c, struct error *err)
+{
+    struct job job = {.run = run_survey,
+                      .context = c,
+                      .output.sensitive = true,
+                      .patience =
+                          LIMIT_STALL + (c->target->container ? 2 * LIMIT_ENGINE_REPLY : 0)};
+    struct wire wire = {.arena = &c->facts->arena};
+    int r = 0;
+
+    pool_run(c->pool, &job, 1);
+    learn_values(wire.arena, buffer_view(&job.output), c->reading.matcher);
+    if (job.end == JOB_FAILED)
+        r = error_set(err, -ESRCH, "%s", job.why.message);
+    else if (job.end == JOB_DONE &&
+             last_message(buffer_view(&job.output), MESSAGE_SURVEY, &wire.in))
+        codec_survey(&wire, &c->survey);
+    if (job.end != JOB_DONE || wire.failed)
+        facts_lose_files(c->facts, job_gap_kind(&job), NO_LAYER,
+                         "the processes were not listed: %s", job.why.message);
+    else if (c->survey.hidden)
+        facts_lose_files(c->facts, GAP_UNSUPPORTED, NO_LAYER, "%s", c->survey.hidden);
+    buffer_clear(&job.output);
+    return r;
+}
+
+static void receive_process(struct collection *c, const struct job *job, struct process *process)
+{
+    struct wire wire = {.arena = &c->facts->arena};
+
+    learn_values(wire.arena, buffer_view(&job->output), c->reading.matcher);
+    if (last_message(buffer_view(&job->output), MESSAGE_PROCESS, &wire.in))
+        codec_process(&wire, process);
+    if (process->gone)
+        return;
+
+    bool described = !wire.failed && process->threads.count > 0;
+    if (job->end != JOB_DONE || !described)
+        facts_add_gap(c->facts,
+                      (struct gap){job->end == JOB_FAILED ? GAP_UNREADABLE : job_gap_kind(job),
+                                   FACTS_OF_PROCESSES, location_of_process(process),
+                                   arena_string(wire.arena, job->why.message)});
+    process->index = c->facts->sandbox.processes.count;
+    if (described)
+        LIST_PUSH(wire.arena, c->facts->sandbox.processes, process);
+}
+
+/* A process whose parent has exited since belongs to the nearest ancestor that is left. */
+static void link_parents(struct sandbox *sandbox, const struct map *by_pid)
+{
+    LIST_EACH(item, sandbox->processes) {
+        struct process *process = *item;
+        const struct process *parent = process;
+
+        for (size_t i = 0;
+             parent && i < by_pid->count && (i == 0 || parent->gone || parent->threads.count == 0);
+             i++)
+            parent = map_get(by_pid, cursor_over(&parent->ppid, sizeof(parent->ppid)));
+        if (parent && parent != process && !parent->gone && parent->threads.count > 0 &&
+            !process_descends(parent, process))
+            process->parent = parent;
+    }
+}
+
+static void look_at_processes(struct collection *c)
+{
+    size_t count = c->survey.residents.count;
+    struct process *processes = arena_alloc(&c->facts->arena, count * sizeof(*processes));
+    struct look_task *tasks = arena_alloc(&c->scratch, count * sizeof(*tasks));
+    struct job *jobs = arena_alloc(&c->scratch, count * sizeof(*jobs));
+    AUTO_MAP struct map by_pid = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct resident *resident = &c->survey.residents.items[i];
+
+        processes[i] = (struct process){.pid = resident->pid,
+                                        .ppid = resident->ppid,
+                                        .started = resident->started,
+                                        .is_init = resident->pid == c->survey.first_pid,
+                                        .is_scanner = resident->pid == (uint32_t)getpid()};
+        tasks[i] =
+            (struct look_task){&processes[i], &c->survey, c->reading, c->facts->sandbox.gvisor};
+        jobs[i] = (struct job){.run = look_run,
+                               .context = &tasks[i],
+                               .patience = LIMIT_STALL,
+                               .output.sensitive = true};
+        map_put(&by_pid, cursor_over(&processes[i].pid, sizeof(processes[i].pid)), &processes[i]);
+    }
+    pool_run(c->pool, jobs, count);
+    for (size_t i = 0; i < count; i++) {
+        receive_process(c, &jobs[i], &processes[i]);
+        buffer_clear(&jobs[i].output);
+    }
+    link_parents(&c->facts->sandbox, &by_pid);
+}
+
+/* Where the kernel does not say where the environment block is, it could not be left out. */
+static bool is_the_block_itself(const struct process *process, const struct held_secret *found)
+{
+    LIST_EACH(held, process->secrets)
+        if (!process->environ_located && held->hold != HELD_IN_MEMORY &&
+            text_equals(found->region, "stack") &&
+            memcmp(held->secret.id, found->secret.id, SECRET_ID_SIZE) == 0)
+            return true;
+    return false;
+}
+
+static void receive_memory(struct collection *c, const struct job *job, struct process *process)
+{
+    struct wire wire = {.arena = &c->facts->arena};
+    struct process result = {0};
+
+    if (last_message(buffer_view(&job->output), MESSAGE_MEMORY, &wire.in))
+        codec_memory(&wire, &result);
+    process->outcomes[PART_MEMORY] =
+        job->end == JOB_DONE && !wire.failed ? result.outcomes[PART_MEMORY] : OUTCOME_FAILED;
+    process->memory = result.memory;
+    if (job->end != JOB_DONE)
+        facts_add_gap(c->facts,
+                      (struct gap){job_gap_kind(job), FACT_MEMORY, location_of_process(process),
+                                   arena_printf(wire.arena, "its memory was not read: %s",
+                                                job->why.message)});
+    LIST_EACH(held, result.secrets)
+        if (!is_the_block_itself(process, held))
+            LIST_PUSH(wire.arena, process->secrets, *held);
+}
+
+/* The files and each process's memory, side by side. */
+static void search_contents(struct collection *c, bool wants_memory)
+{
+    struct sandbox *sandbox = &c->facts->sandbox;
+    AUTO(filesystem_close) struct filesystem filesystem = {.fd = -1};
+    struct memory_task *tasks = arena_alloc(&c->scratch, sandbox->processes.count * sizeof(*tasks));
+    struct job *jobs = arena_alloc(&c->scratch, (sandbox->processes.count + 1) * sizeof(*jobs));
+    size_t count = 0;
+
+    filesystem_open(&filesystem, c->target->pid, c->reading, c->facts);
+    if (filesystem.fd >= 0)
+        jobs[count++] =
+            (struct job){.run = filesystem_run, .context = &filesystem, .patience = LIMIT_STALL};
+    for (size_t i = 0; wants_memory && i < sandbox->processes.count; i++) {
+        tasks[i] = (struct memory_task){sandbox->processes.items[i], c->reading.matcher};
+        if (!tasks[i].process->is_scanner) /* its copies of what it found never count */
+            jobs[count++] =
+                (struct job){.run = memory_run, .context = &tasks[i], .patience = LIMIT_STALL};
+    }
+
+    pool_run(c->pool, jobs, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct memory_task *task = jobs[i].context;
+
+        if (jobs[i].run == filesystem_run)
+            filesystem_receive(&jobs[i], c->facts);
+        else
+            receive_memory(c, &jobs[i], sandbox->processes.items[task - tasks]);
+        buffer_clear(&jobs[i].output);
+    }
+}
+
+static void adopt_survey(struct collection *c)
+{
+    struct facts *facts = c->facts;
+    const struct survey *survey = &c->survey;
+
+    facts->target.name = survey->target.name ?: facts->target.name;
+    facts->target.source = survey->target.source ?: "proc";
+    facts->target.digest = survey->target.digest;
+    facts->config = survey->config;
+    facts->sandbox.has_config = survey->has_config;
+    facts->sandbox.privileged = survey->privileged;
+    facts->sandbox.id_maps = survey->id_maps;
+    if (survey->overflowed)
+        facts_add_gap(facts, (struct gap){GAP_LIMIT, FACTS_OF_PROCESSES, NOWHERE,
+                                          "the sandbox has more processes than are read"});
+}
+
+static int collect(struct collection *c, bool wants_memory, struct error *err)
+{
+    struct facts *facts = c->facts;
+    int r = take_survey(c, err);
+
+    if (r < 0)
+        return error_wrap(err, r, "%s", facts->target.name);
+    adopt_survey(c);
+    if (facts->tree_partial) { /* nothing at all was seen, and the gap says why */
+        facts->gaps.items[facts->gaps.count - 1].spoils = facts->present;
+        return 0;
+    }
+
+    look_at_processes(c);
+    LIST_EACH(process, facts->sandbox.processes)
+        if ((*process)->is_init && !c->survey.has_config)
+            facts->config.invocation = (*process)->invocation;
+    if (c->reading.wants_secrets && (r = matcher_seek_learned(c->reading.matcher, err)) < 0)
+        return r;
+    search_contents(c, wants_memory);
+    return 0;
+}
+
+static struct target name_target(struct arena *arena, const struct live_target *target)
+{
+    if (target->container)
+        return (struct target){.kind = "container", .name = target->container};
+    if (target->self)
+        return (struct target){.kind = "self", .name = "this sandbox"};
+    return (struct target){.kind = "pid", .name = arena_printf(arena, "pid %u", target->pid)};
+}
+
+int live_collect(const struct live_target *target, bool wants_memory, struct reading reading,
+                 struct pool *pool, struct facts *facts, struct error *err)
+{
+    struct collection c = {.target = target, .reading = reading, .pool = pool, .facts = facts};
+
+    wants_memory &= reading.wants_secrets;
+    facts->target = name_target(&facts->arena, target);
+    facts->present =
+        FACT_FILES | FACT_FILE_SECRETS | (FACTS_OF_PROCESSES & ~(wants_memory ? 0U : FACT_MEMORY));
+    facts->sandbox.from_inside = target->self;
+
+    int r = kernel_examine(facts, err);
+    if (r == 0)
+        r = collect(&c, wants_memory, err);
+    matcher_forget(reading.matcher);
+    arena_clear(&c.scratch);
+    ownership_settle(facts);
+    return r;
+}

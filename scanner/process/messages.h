@@ -1,0 +1,19 @@
+/* What the workers of a live audit send. */
+#pragma once
+
+#include "scanner/process/survey.h"
+#include "scanner/secrets/matcher.h"
+
+void codec_survey(struct wire *wire, struct survey *survey);
+/* All that a process's own workers learn. Its place in the sandbox is the survey's to say. */
+void codec_process(struct wire *wire, struct process *process);
+/* What the search of its memory found. */
+void codec_memory(struct wire *wire, struct process *process);
+
+/* Sends a secret's value, for the parent to seek everywhere else. It is the one message that holds
+ * a value, and it goes no further than the matcher. */
+void send_value(struct channel *channel, struct secret secret, struct cursor value);
+/* Hands each such message in a worker's output to the matcher. */
+void learn_values(struct arena *arena, struct cursor output, struct matcher *matcher);
+/* The body of the last whole message of that type. False if there is none. */
+MUST_USE bool last_message(struct cursor output, enum message type, struct cursor *body);

@@ -1,0 +1,129 @@
+"""Sandboxes of real processes, each with namespaces and a Debian root of its own."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import textwrap
+from pathlib import Path
+
+from engines import TOOLS, base_rootfs
+from support import BINARY, GROUP, PASSWD, SESSION, Outcome, Report, call, report
+
+ACTOR = Path(__file__).with_name("actor.py").read_text()
+PYTHON = ["python3", "-c", "import sys; exec(sys.argv[1]); exec(sys.argv[2])", ACTOR]
+HARDENED = "supervise(); drop(); execute()"
+
+SCANNER = "/opt/scanner"
+# The scanner's libraries hold test keys, and no package of the sandbox vouches for them.
+SELF_POLICY = f"source: {{workspace: [{SCANNER}]}}\n"
+# LeakSanitizer traces its own threads, which a sandbox may forbid.
+SELF_ENV = {"ASAN_OPTIONS": "detect_leaks=0"}
+SELF = [f"{SCANNER}/ld.so", "--library-path", SCANNER, f"{SCANNER}/sbx-audit", "--self"]
+SELF += ["--policy", f"{SCANNER}/policy.yaml"]
+
+ENTER = """
+mount -t tmpfs none "$FOLDER" && cd "$FOLDER" && mkdir upper work root
+mount -t overlay none -o "lowerdir=$DEBIAN,upperdir=upper,workdir=work" root && cd root
+mount -t proc proc proc
+echo quiet > ../cmdline && mount --bind ../cmdline proc/cmdline
+mount -t tmpfs -o mode=755 none dev && mknod -m 666 dev/null c 1 3 && mkdir -m 1777 dev/shm
+ip link set lo up
+{setup}
+pivot_root . mnt && umount --lazy /mnt && cd /
+unset FOLDER DEBIAN OLDPWD
+exec "$@"
+"""
+
+
+def unpack_debian(folder):
+    """Debian with Python and a `sandbox` account, less what would only take time to read."""
+    folder.mkdir()
+    bulk = ["usr/share", "var/cache", "var/lib/apt", "usr/lib/*/gconv", "usr/lib/*/perl*"]
+    call("tar", "-xf", base_rootfs(), "-C", folder, *(f"--exclude=./{part}" for part in bulk))
+    call("find", folder, "-type", "f", "-perm", "/6000", "-exec", "chmod", "a-s", "{}", "+")
+    (folder / "etc/passwd").write_text(PASSWD)
+    (folder / "etc/group").write_text(GROUP + "docker:x:998:\n")
+
+    scanner = folder.with_name("scanner")
+    scanner.mkdir()
+    shutil.copy(BINARY, scanner / "sbx-audit")
+    for library in re.findall(r"(/\S+) \(0x", call("ldd", BINARY)):
+        shutil.copy(library, scanner / ("ld.so" if "/ld-" in library else Path(library).name))
+    (scanner / "policy.yaml").write_text(SELF_POLICY)
+    return folder
+
+
+def children(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+class Sandbox:
+    """`setup` is shell, run in the root before it is entered. `script` has actor.py's functions."""
+
+    def __init__(
+        self, debian, folder, script, env=SESSION, setup="", share=(), inside=False, **streams
+    ):
+        folder.mkdir()
+        self.folder = folder
+        if inside:
+            setup += f'\nmkdir -p .{SCANNER} && mount --bind -o ro "$DEBIAN/../scanner" .{SCANNER}'
+        namespaces = [f"--{kind}" for kind in ("mount", "net", "ipc", "pid") if kind not in share]
+        self.process = subprocess.Popen(
+            ["unshare", *namespaces, "--kill-child", "sh", "-ec", ENTER.format(setup=setup), "sh"]
+            + [*PYTHON, textwrap.dedent(script)],
+            env=env | {"PATH": TOOLS, "FOLDER": str(folder), "DEBIAN": str(debian)},
+            **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            | streams,
+            extra_groups=[0],  # as an engine starts root
+            start_new_session=True,
+            text=True,
+        )
+
+    def __enter__(self):
+        if (line := self.process.stdout.readline()) != "ready\n":
+            self.process.stdin.close()
+            raise AssertionError(line + self.process.stdout.read())
+        [self.pid] = children(self.process.pid)
+        return self
+
+    def __exit__(self, *_):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+    def run(self, code):
+        """Runs a job in the process that serves, and gives what it printed."""
+        self.process.stdin.write(json.dumps(textwrap.dedent(code)) + "\n")
+        self.process.stdin.flush()
+        line = self.process.stdout.readline()
+        assert line.startswith('"'), line + self.process.stdout.read()
+        return json.loads(line)
+
+    def audit(self, *arguments, policy=None, **options):
+        if policy is not None:
+            self.folder.with_suffix(".yaml").write_text(policy)
+            arguments += ("--policy", self.folder.with_suffix(".yaml"))
+        return report("--pid", self.pid, *arguments, **options)
+
+    def audit_self(self, *arguments, policy=""):
+        """As a job would run it."""
+        return Report(outcome_of_job(self.run(self_job(*arguments, policy=policy))))
+
+
+def self_job(*arguments, policy=""):
+    command = [*SELF[:-1], "/proc/self/fd/0", "--format", "json", *arguments]
+    return f"""
+import json, os, subprocess
+policy, writer = os.pipe()
+os.write(writer, {(SELF_POLICY + policy).encode()!r}), os.close(writer)
+command = {command!r}
+done = subprocess.run(command, env={SELF_ENV!r}, stdin=policy, capture_output=True, text=True)
+os.close(policy)
+print(json.dumps([done.returncode, done.stdout, done.stderr]))
+"""
+
+
+def outcome_of_job(output):
+    return Outcome(*json.loads(output))
