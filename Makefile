@@ -30,7 +30,8 @@ bench: build
 	@.ci/need bench
 	@fixtures/debian-rootfs large build/images/large.tar
 	@PYTHONPATH=fixtures tests/isolate $(PYTHON) tests/bench/large_image.py \
-		build/sbx-audit build/images/large.tar
+		build/sbx-audit build/images/large.tar; image=$$?; \
+		tests/isolate $(PYTHON) tests/bench/large_process.py build/sbx-audit && exit $$image
 
 clean:
 	rm -rf build

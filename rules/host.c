@@ -87,7 +87,7 @@ static bool check_namespaces(const struct audit *audit, struct evidence *out)
 
     PROCESS_EACH(process, *sandbox)
     {
-        if (role_of(audit->cast, process) != ROLE_WORKLOAD || sandbox->gvisor ||
+        if (role_of(audit->cast, process) != ROLE_WORKLOAD ||
             !process_has_uid(process, audit->workload->uid))
             continue;
         if (!sandbox->from_inside && process->threads.items[0].namespaces[NAMESPACE_MOUNT] == 0 &&

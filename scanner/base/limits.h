@@ -13,7 +13,8 @@
 #define LIMIT_INDEX_DEPTH      8
 #define LIMIT_DESCRIPTORS      4096 /* in all the indexes of one archive */
 #define LIMIT_LAYERS           1024
-#define LIMIT_TAR_HEADER       MIB /* a PAX header, a long name or a sparse map, as in Go */
+#define LIMIT_TWO_DIGESTS      (16 * MIB) /* a larger blob is checked by the manifest's digest alone */
+#define LIMIT_TAR_HEADER       MIB        /* a PAX header, a long name or a sparse map, as in Go */
 #define LIMIT_PATH             4096
 #define LIMIT_TREE_NODES       20000000
 #define LIMIT_SYMLINK_HOPS     40 /* the kernel's */

@@ -1,5 +1,7 @@
 #include "scanner/files/mounts.h"
 
+#include <fcntl.h>
+
 #include "scanner/base/buffer.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
@@ -79,6 +81,17 @@ int mounts_read(struct arena *arena, int folder_fd, const char *name, mount_list
         LIST_PUSH(arena, *out, mount);
     }
     return r;
+}
+
+int status_quietly(int folder_fd, const char *name, int flags, struct statx *out)
+{
+    unsigned mask = STATX_BASIC_STATS | STATX_MNT_ID;
+
+    flags |= AT_STATX_DONT_SYNC;
+    if (statx(folder_fd, name, flags | AT_NO_AUTOMOUNT, mask, out) == 0)
+        return 0;
+    /* gVisor mounts nothing by itself, and refuses that flag. */
+    return errno == EINVAL && statx(folder_fd, name, flags, mask, out) == 0 ? 0 : -errno;
 }
 
 enum mount_class mount_classify(const struct mount *mount)

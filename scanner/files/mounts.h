@@ -11,6 +11,8 @@ enum mount_class {
 
 /* Reads a mountinfo file beneath `folder_fd`. */
 MUST_USE int mounts_read(struct arena *arena, int folder_fd, const char *name, mount_list *out);
+/* statx, without asking a FUSE or network filesystem for fresh attributes, or mounting anything. */
+MUST_USE int status_quietly(int folder_fd, const char *name, int flags, struct statx *out);
 enum mount_class mount_classify(const struct mount *mount);
 /* Sets `host_path` on each of `mounts` that shows a folder of one of `host`. */
 void mounts_trace(struct arena *arena, mount_list *mounts, const mount_list *host);

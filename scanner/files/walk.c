@@ -197,9 +197,9 @@ static void visit(struct walk *w, int folder_fd, const char *name, int depth)
         report(w, GAP_LIMIT, "it is nested too deeply to be read");
         return;
     }
-    if (statx(folder_fd, name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
-              STATX_BASIC_STATS | STATX_MNT_ID, &status) < 0) {
-        report_errno(w, errno);
+    int r = status_quietly(folder_fd, name, AT_SYMLINK_NOFOLLOW, &status);
+    if (r < 0) {
+        report_errno(w, -r);
         return;
     }
     if (depth > 0 && !may_enter(w, &status))

@@ -1,5 +1,6 @@
 #include "scanner/image/stack.h"
 
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/files/merge.h"
 #include "scanner/image/layer.h"
@@ -29,8 +30,11 @@ static int run_layer(const void *context, struct channel *channel, struct error 
         if (fd < 0)
             return fd;
     }
-    layer_read(span_supply(&span), digest_label_algorithm(plan->digest) ?: inflated, inflated,
-               task->stack->reading, channel);
+    /* Without SHA instructions, a second digest would take longer than all else together. */
+    bool one_will_do =
+        plan->digest && !text_equals(plan->digest, plan->diff_id) && span.size > LIMIT_TWO_DIGESTS;
+    layer_read(span_supply(&span), digest_label_algorithm(plan->digest) ?: inflated,
+               one_will_do ? ALGORITHM_NONE : inflated, task->stack->reading, channel);
     return 0;
 }
 
@@ -65,7 +69,7 @@ static const char *verify(struct arena *arena, const struct layer_plan *plan, st
         return end.damage;
     if (plan->digest && !text_equals(plan->digest, end.stored))
         return "its content has another digest";
-    if (!text_equals(plan->diff_id, end.inflated))
+    if ((end.inflated || !plan->digest) && !text_equals(plan->diff_id, end.inflated))
         return arena_printf(arena, "its tar does not have the digest %s that the config states",
                             plan->diff_id);
     return NULL;

@@ -11,7 +11,7 @@ void tarstream_open(struct tarstream *stream, struct supply supply, enum algorit
     *stream = (struct tarstream){.stored = conveyor_start(supply, stored)};
 
     enum compression compression = compression_of(conveyor_peek(stream->stored));
-    if (compression != COMPRESSION_NONE || stored != inflated) {
+    if (compression != COMPRESSION_NONE || (inflated && stored != inflated)) {
         stream->inflater = inflater_new(stream->stored, compression);
         stream->inflated = conveyor_start(inflater_supply(stream->inflater), inflated);
     }

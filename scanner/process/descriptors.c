@@ -4,15 +4,7 @@
 
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
-
-/* A FUSE or network filesystem is not asked for fresh attributes. */
-static int look_at(int folder_fd, const char *name, int flags, struct statx *out)
-{
-    return statx(folder_fd, name, flags | AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT, STATX_BASIC_STATS,
-                 out) < 0
-               ? -errno
-               : 0;
-}
+#include "scanner/files/mounts.h"
 
 /* The kernel writes paths from the reader's root, which is above a chroot's. */
 const char *path_in_root(struct arena *arena, const struct handle *handle, const char *path)
@@ -42,8 +34,8 @@ static enum naming naming_of(struct arena *arena, const struct handle *handle, c
 {
     struct statx named;
 
-    if (look_at(handle->thread_fd, arena_printf(arena, "root%s", path), AT_SYMLINK_NOFOLLOW,
-                &named) == 0 &&
+    if (status_quietly(handle->thread_fd, arena_printf(arena, "root%s", path), AT_SYMLINK_NOFOLLOW,
+                       &named) == 0 &&
         named.stx_ino == held->stx_ino && named.stx_dev_major == held->stx_dev_major &&
         named.stx_dev_minor == held->stx_dev_minor)
         return NAMED_HERE;
@@ -61,7 +53,7 @@ static int read_one(struct arena *arena, const struct handle *handle, const stru
     if (!link || link[0] != '/') /* a pipe, a socket, an event */
         return link ? 0 : -errno;
 
-    int r = look_at(handle->thread_fd, name, 0, &held);
+    int r = status_quietly(handle->thread_fd, name, 0, &held);
     if (r < 0 || !(S_ISREG(held.stx_mode) || S_ISDIR(held.stx_mode) || S_ISBLK(held.stx_mode)))
         return r;
     if ((r = read_flags(arena, handle, number, &flags)) < 0)

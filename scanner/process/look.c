@@ -43,6 +43,8 @@ static int read_threads(struct look *l)
         if (l->process.threads.count == 0 && fstatat(fd, "environ", &owner, 0) == 0 &&
             id_inside(&l->task->survey->id_maps.uids, thread.uid[ID_EFFECTIVE]) != 0)
             l->process.dumpable = owner.st_uid == thread.uid[ID_EFFECTIVE] ? SHOWN_YES : SHOWN_NO;
+        if (l->task->under_gvisor) /* which makes up a new number at each look */
+            memset(thread.namespaces, 0, sizeof(thread.namespaces));
         status_translate(&thread, &l->task->survey->id_maps);
         LIST_PUSH(&l->arena, l->process.threads, thread);
         channel_progress(l->channel, 0);
@@ -178,7 +180,7 @@ static int read_process(struct look *l)
         process->outcomes[PART_ENVIRON] = outcome_of(read_environ(l));
     process->name = matcher_redact(l->matcher, &l->arena, buffer_text(&l->name));
     read_files(l);
-    if (l->task->tries_reads)
+    if (l->task->under_gvisor)
         trials_run(&l->arena, &l->handle, l->task->survey, process);
     return 0;
 }

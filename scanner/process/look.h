@@ -7,7 +7,7 @@ struct look_task {
     const struct process *process; /* as the survey knows it */
     const struct survey *survey;
     struct reading reading;
-    bool tries_reads; /* the kernel's rules are not Linux's, so its answers are tried out */
+    bool under_gvisor;
 };
 
 /* A job. It sends MESSAGE_PROCESS with the credentials, the values of any secrets, and then

@@ -47,6 +47,8 @@ def unpack_debian(folder):
     (folder / "etc/passwd").write_text(PASSWD)
     (folder / "etc/group").write_text(GROUP + "docker:x:998:\n")
 
+    (folder / SCANNER[1:]).mkdir()
+
     scanner = folder.with_name("scanner")
     scanner.mkdir()
     shutil.copy(BINARY, scanner / "sbx-audit")
@@ -60,33 +62,18 @@ def children(pid):
     return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
-class Sandbox:
-    """`setup` is shell, run in the root before it is entered. `script` has actor.py's functions."""
+class Served:
+    """A command whose script calls actor.py's serve()."""
 
-    def __init__(
-        self, debian, folder, script, env=SESSION, setup="", share=(), inside=False, **streams
-    ):
-        folder.mkdir()
-        self.folder = folder
-        if inside:
-            setup += f'\nmkdir -p .{SCANNER} && mount --bind -o ro "$DEBIAN/../scanner" .{SCANNER}'
-        namespaces = [f"--{kind}" for kind in ("mount", "net", "ipc", "pid") if kind not in share]
+    def __init__(self, command, env, **options):
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self.process = subprocess.Popen(
-            ["unshare", *namespaces, "--kill-child", "sh", "-ec", ENTER.format(setup=setup), "sh"]
-            + [*PYTHON, textwrap.dedent(script)],
-            env=env | {"PATH": TOOLS, "FOLDER": str(folder), "DEBIAN": str(debian)},
-            **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-            | streams,
-            extra_groups=[0],  # as an engine starts root
-            start_new_session=True,
-            text=True,
+            command, env=env, start_new_session=True, text=True, **streams | options
         )
 
     def __enter__(self):
         if (line := self.process.stdout.readline()) != "ready\n":
-            self.process.stdin.close()
-            raise AssertionError(line + self.process.stdout.read())
-        [self.pid] = children(self.process.pid)
+            raise AssertionError(line + self.process.communicate()[0])
         return self
 
     def __exit__(self, *_):
@@ -98,18 +85,43 @@ class Sandbox:
         self.process.stdin.write(json.dumps(textwrap.dedent(code)) + "\n")
         self.process.stdin.flush()
         line = self.process.stdout.readline()
-        assert line.startswith('"'), line + self.process.stdout.read()
+        assert line.startswith('"'), line + self.process.communicate()[0]
         return json.loads(line)
+
+    def audit_self(self, *arguments, policy=""):
+        """As a job would run it."""
+        return Report(outcome_of_job(self.run(self_job(*arguments, policy=policy))))
+
+
+class Sandbox(Served):
+    """`setup` is shell, run in the root before it is entered. `script` has actor.py's functions."""
+
+    def __init__(
+        self, debian, folder, script, env=SESSION, setup="", share=(), inside=False, **streams
+    ):
+        folder.mkdir()
+        self.folder = folder
+        if inside:
+            setup += f'\nmount --bind -o ro "$DEBIAN/../scanner" .{SCANNER}'
+        namespaces = [f"--{kind}" for kind in ("mount", "net", "ipc", "pid") if kind not in share]
+        super().__init__(
+            ["unshare", *namespaces, "--kill-child", "sh", "-ec", ENTER.format(setup=setup), "sh"]
+            + [*PYTHON, textwrap.dedent(script)],
+            env | {"PATH": TOOLS, "FOLDER": str(folder), "DEBIAN": str(debian)},
+            extra_groups=[0],  # as Docker starts root
+            **streams,
+        )
+
+    def __enter__(self):
+        super().__enter__()
+        [self.pid] = children(self.process.pid)
+        return self
 
     def audit(self, *arguments, policy=None, **options):
         if policy is not None:
             self.folder.with_suffix(".yaml").write_text(policy)
             arguments += ("--policy", self.folder.with_suffix(".yaml"))
         return report("--pid", self.pid, *arguments, **options)
-
-    def audit_self(self, *arguments, policy=""):
-        """As a job would run it."""
-        return Report(outcome_of_job(self.run(self_job(*arguments, policy=policy))))
 
 
 def self_job(*arguments, policy=""):

@@ -71,6 +71,16 @@ def test_a_sound_blob_must_also_be_the_tar_that_the_config_states(audit):
     assert got.code == 3 and kit.digest(CLEAN.layers[1]) in got["gaps"][0]["reason"]
 
 
+@pytest.mark.parametrize(
+    "pack", [bytes, lambda layer: gzip.compress(layer, 0)], ids=["plain", "gzip"]
+)
+def test_a_large_blob_is_checked_by_its_one_digest(pack, audit):
+    members = kit.oci_members(image([], [kit.file("data", bytes(17 << 20))]), pack)
+    assert audit(members).code == 0
+    members[top_layer(members)] = pack(kit.tar([kit.file("data", b"x" * (17 << 20))]))
+    assert "another digest" in audit(members).gaps("secret-in-file")
+
+
 def without_top_layer(built):
     members = kit.docker_members(built)
     del members[json.loads(members["manifest.json"])[0]["Layers"][-1]]

@@ -42,7 +42,13 @@ def test_a_bad_policy_is_refused_with_its_line(policy, cause, save):
 
 
 def test_without_cap_sys_ptrace_the_checks_are_unknown_and_say_so(start):
-    command = ["--bounding-set", "-sys_ptrace,-sys_admin,-perfmon", BINARY, "--pid", start(HARDENED).pid]
+    command = [
+        "--bounding-set",
+        "-sys_ptrace,-sys_admin,-perfmon",
+        BINARY,
+        "--pid",
+        start(HARDENED).pid,
+    ]
     got = Report(sbx(*command, "--format", "json", binary="/usr/bin/setpriv"))
     assert got.code == 3 and got.unknown >= PROCESS_RULES | {"python-source", "host-access"}
     assert all("CAP_SYS_PTRACE" in got.gaps(rule) for rule in got.unknown)
@@ -78,7 +84,7 @@ def test_a_folder_that_the_workload_can_enter_but_not_list_is_a_gap_from_inside(
 
 def test_the_view_from_inside_needs_no_writable_disk(start):
     setup = "mount -o remount,bind,ro . && mount -o remount,bind,ro dev"
-    sandbox = start(HARDENED, setup="mkdir opt/scanner; " + setup, inside=True)
+    sandbox = start(HARDENED, setup=setup, inside=True)
     assert sandbox.audit_self().code == 0
 
 

@@ -94,7 +94,9 @@ def test_threads_are_listed_by_their_credentials(start):
 
 
 def test_one_thread_without_no_new_privs_is_enough(start):
-    script = "import threading; threading.Thread(target=threading.Event().wait).start(); drop(); serve()"
+    script = (
+        "import threading; threading.Thread(target=threading.Event().wait).start(); drop(); serve()"
+    )
     assert start(script, env={}).audit().gating == {"new-privileges"}
 
 
@@ -247,14 +249,14 @@ def bound_socket(path, mode):
         ("mknod -m 644 dev/disk b 259 250", "a disk"),
         ("mknod -m 640 dev/disk b 259 250", None),
         ("mknod -m 644 dev/disk b 259 250 && mount -o remount,bind,nodev dev", None),
-        ("mkdir host && mount --bind /run/containerd host", "sensitive folder"),
-        ("mkdir root/host && mount --bind /run/containerd root/host", None),
+        ("mkdir host && mount --bind /run/crio host", "sensitive folder"),
+        ("mkdir root/host && mount --bind /run/crio root/host", None),
         ("mkdir host && mount --bind /run/models host", None),
     ],
 )
 def test_the_host_counts_where_the_workload_can_reach_it(setup, message, start):
     # /run is the tests' own.
-    got = start(HARDENED, setup=f"mkdir -p -m 755 /run/containerd /run/models; {setup}").audit()
+    got = start(HARDENED, setup=f"mkdir -p -m 755 /run/crio /run/models; {setup}").audit()
     found = [finding["message"] for finding in got.findings("host-access")]
     assert [message in text for text in found] == ([True] if message else [])
 

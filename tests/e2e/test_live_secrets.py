@@ -50,8 +50,14 @@ def test_cap_sys_ptrace_puts_the_supervisor_in_reach(start):
 
 @pytest.mark.parametrize("then", ["pass", "del kept; import gc; gc.collect()"])
 def test_an_overwritten_block_leaves_the_token_in_memory(then, start):
-    script = f"kept = os.environ.pop('SESSION_TOKEN'); overwrite_environ(); {then}; drop(); serve()"
-    got = start(script, env={"SESSION_TOKEN": token("anthropic-api-key")}).audit()
+    script = """
+        kept = os.environ.pop("SESSION_TOKEN").center(60_000)  # Python soon reuses a small block
+        above = bytearray(60_000)
+        overwrite_environ(); drop(); serve()
+    """
+    sandbox = start(script, env={"SESSION_TOKEN": token("anthropic-api-key")})
+    sandbox.run(then)
+    got = sandbox.audit()
     assert got.gating == {"secret-in-memory"}
     assert all(
         "exec" in finding["fix"] and "del " not in finding["fix"]

@@ -49,4 +49,26 @@ static void a_job_that_goes_wrong_costs_only_itself(void **state)
     }
 }
 
-RUN(TEST(a_job_that_goes_wrong_costs_only_itself))
+static int plod(const void *context, struct channel *channel, struct error *err)
+{
+    for (int64_t end = clock_now() + 3000; !deadline_passed(end); (void)usleep(1000))
+        channel_progress(channel, 0);
+    return 0;
+}
+
+static void a_stalled_job_is_ended_and_a_slow_one_is_not(void **state)
+{
+    AUTO(pool_clear) struct pool pool = {0};
+    struct job jobs[] = {{.run = behave, .context = "hang", .patience = 2},
+                         {.run = plod, .patience = 2}};
+
+    pool_init(&pool, DEADLINE_NEVER);
+    pool_run(&pool, jobs, LENGTH(jobs));
+    assert_int_equal(jobs[0].end, JOB_STALLED);
+    assert_int_equal(jobs[1].end, JOB_DONE);
+    buffer_clear(&jobs[0].output);
+    buffer_clear(&jobs[1].output);
+}
+
+RUN(TEST(a_job_that_goes_wrong_costs_only_itself),
+    TEST(a_stalled_job_is_ended_and_a_slow_one_is_not))

@@ -1,0 +1,93 @@
+"""Times the search of a 1 GiB process against a plain read of it: large_process.py BINARY.
+
+The process lives in an empty root, so that the audit has no files to read.
+"""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import print_table, run_rounds
+
+MOST_RATIO = 3.0
+MOST_MIB = 64
+FORMATS = Path(__file__).parents[2] / "rules/secret-formats.yaml"
+
+# A third each of random bytes, of text, and of a real interpreter's objects.
+TARGET = """
+import glob, os, random, sys
+third = (1 << 30) // 3
+text = b"".join(open(path, "rb").read() for path in glob.glob(os.path.dirname(os.__file__) + "/*.py"))
+kept = [random.randbytes(third // 8) for _ in range(8)] + [text * (third // len(text))]
+kept += [{"id": n, "name": f"item {n}"} for n in range(third // 290)]
+os.chroot(sys.argv[1]), os.setgroups([]), os.setgid(1000), os.setuid(1000)
+print("ready", flush=True)
+sys.stdin.read()
+"""
+
+PLAIN_READ = """
+import os, sys
+memory, block = os.open(f"/proc/{sys.argv[1]}/mem", os.O_RDONLY), memoryview(bytearray(1 << 18))
+for line in open(f"/proc/{sys.argv[1]}/maps"):
+    start, end = (int(address, 16) for address in line.split()[0].split("-"))
+    for at in range(start, end, len(block)) if " rw" in line else ():
+        os.preadv(memory, [block[: end - at]], at)
+"""
+
+
+def yara_rules(value: str) -> str:
+    """Less than the audit seeks: each format's first literal, and the value at two widths."""
+    anchors = re.findall(r"^ +anchors: \[['\"]?([^,'\"\]]+)", FORMATS.read_text(), re.M)
+    strings = " ".join(f'$ = "{text}" ascii wide' for text in [value, *anchors])
+    return f"rule secrets {{ strings: {strings} condition: any of them }}"
+
+
+def main(binary: str) -> int:
+    if not os.environ.get("SBX_ISOLATED"):
+        sys.exit("This needs root, and the namespaces of tests/isolate.")
+
+    value = random.randbytes(16).hex()
+    with tempfile.TemporaryDirectory() as root, tempfile.NamedTemporaryFile("w") as rules:
+        rules.write(yara_rules(value))
+        rules.flush()
+        with subprocess.Popen(
+            [sys.executable, "-c", TARGET, root],
+            env={"SESSION_TOKEN": value},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        ) as target:
+            assert target.stdout and target.stdout.readline() == b"ready\n"
+            pid = str(target.pid)
+            rounds = run_rounds(
+                {
+                    "a plain read": [sys.executable, "-ISc", PLAIN_READ, pid],
+                    "sbx-audit": [
+                        binary,
+                        "--pid",
+                        pid,
+                        "--step",
+                        "environment-stripping",
+                        "--format",
+                        "json",
+                    ],
+                    "yara": ["yara", "--no-warnings", rules.name, pid],
+                }
+            )
+
+    read = json.loads(rounds[0]["sbx-audit"].output)["stats"]["memory"]["bytes_read"]
+    return (
+        0
+        if print_table(f"{read / 2**30:.2f} GiB of memory searched", rounds, MOST_RATIO, MOST_MIB)
+        else 1
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("usage: large_process.py BINARY")
+    sys.exit(main(sys.argv[1]))
