@@ -35,8 +35,8 @@
 #define LIMIT_SMAPS      (256 * MIB)
 #define LIMIT_BLIND_READ \
     (64 * MIB)                /* memory of one process that is read and was perhaps never touched */
-#define LIMIT_MEMORY_TRIES 3  /* an exec in mid-search starts it again */
-#define LIMIT_STALL        20 /* seconds that a read of it may make no headway */
+#define LIMIT_PROCESS_TRIES 3 /* an exec, or the exit of a thread, starts a read again */
+#define LIMIT_STALL         20 /* seconds that a read of it may make no headway */
 
 /* What a user's own files may hold. */
 #define LIMIT_POLICY       MIB

@@ -7,9 +7,12 @@
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 #define STAT_STATE     3
+#define STAT_FLAGS     9
 #define STAT_STARTED   22
 #define STAT_ARGUMENTS 48 /* and the three after it */
 #define STAT_FIELDS    52
+
+#define EXITING 0x4 /* PF_EXITING: it loses its memory and its files before it is a zombie */
 
 struct stat_line {
     bool lives;
@@ -30,10 +33,11 @@ static int read_stat(int folder_fd, struct stat_line *out)
 
     struct cursor rest = cursor_of(&name_end[1]);
     uint8_t state = cursor_peek(cursor_word(&rest), 0);
-    *out = (struct stat_line){.lives = state != 'Z' && state != 'X'};
+    *out = (struct stat_line){0};
     for (size_t i = STAT_STATE + 1; i < STAT_FIELDS; i++)
         if (!cursor_integer(cursor_word(&rest), 10, UINT64_MAX, &out->fields[i]))
             out->fields[i] = 0;
+    out->lives = state != 'Z' && state != 'X' && !(out->fields[STAT_FLAGS] & EXITING);
     return 0;
 }
 
@@ -109,6 +113,15 @@ int handle_open(struct handle *handle, uint32_t pid, uint64_t started)
         if (adopt_thread(handle, *tid))
             return 0;
     return r < 0 && r != -ENOENT ? r : -ESRCH;
+}
+
+bool handle_is_stale(const struct handle *handle)
+{
+    struct stat_line line = {0};
+
+    return read_stat(handle->thread_fd, &line) < 0 || !line.lives ||
+           line.fields[STAT_ARGUMENTS] != handle->arguments.start ||
+           line.fields[STAT_ARGUMENTS + 3] != handle->environment.end;
 }
 
 void handle_close(struct handle *handle)

@@ -18,6 +18,8 @@ struct handle {
 
 /* -ESRCH if that process has exited, whatever has its pid now. */
 MUST_USE int handle_open(struct handle *handle, uint32_t pid, uint64_t started);
+/* True if its thread has exited since, or the process has executed another program. */
+bool handle_is_stale(const struct handle *handle);
 void handle_close(struct handle *handle);
 /* False once no thread of it lives. */
 bool process_lives(uint32_t pid, uint64_t started);

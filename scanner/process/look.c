@@ -196,6 +196,12 @@ int look_run(const void *context, struct channel *channel, struct error *err)
                      .name.sensitive = true};
 
     int r = read_process(&l);
+    for (int tries = 1; tries < LIMIT_PROCESS_TRIES && handle_is_stale(&l.handle); tries++) {
+        handle_close(&l.handle);
+        buffer_clear(&l.name);
+        l.process = *task->process;
+        r = read_process(&l);
+    }
     /* What an exiting process shows is empty, or fails in many ways. None of that is an error. */
     l.process.gone = !process_lives(l.process.pid, l.process.started);
     if (r == 0 || l.process.gone)

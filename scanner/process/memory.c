@@ -216,7 +216,7 @@ int memory_run(const void *context, struct channel *channel, struct error *err)
 
     /* An exec, or the exit of the thread that was read through, ends a sweep. The process lives on.
      */
-    for (int tries = 0; r == -ESRCH && tries < LIMIT_MEMORY_TRIES; tries++) {
+    for (int tries = 0; r == -ESRCH && tries < LIMIT_PROCESS_TRIES; tries++) {
         s->handle = HANDLE_CLOSED;
         s->memory_fd = s->pagemap_fd = -1;
         s->blind_left = LIMIT_BLIND_READ;

@@ -78,7 +78,7 @@ def test_a_required_check_cannot_be_skipped(arguments, unknown, audit):
         ("--image a --timeout 5m", "seconds above 0"),
         ("--image a --user 1:2:3", "NAME or UID[:GID]"),
         ("--image a --platform amd64", "OS/ARCH"),
-        ("--rootfs a --platform linux/amd64", "does not go with --rootfs"),
+        ("--rootfs a --platform linux/amd64", "goes with --image alone"),
         ("--image a --policy absent.yaml", "cannot read the policy absent.yaml"),
         ("explain", "needs a rule"),
         ("explain source-in-layers", "did you mean source-in-layer?"),
