@@ -68,7 +68,9 @@ HOLDERS = """
 def test_a_process_is_in_reach_exactly_when_the_kernel_opens_it(start):
     # The workload is every process of its uid, and so has both gids. The job tries under each.
     job = "os.setgroups([]); os.setresgid(50, 1000, 1000); os.setuid(1000)"
-    sandbox = start(HOLDERS + "    " + HARDENED.replace("drop()", job), env={"X": fill("{24:alnum}")})
+    sandbox = start(
+        HOLDERS + "    " + HARDENED.replace("drop()", job), env={"X": fill("{24:alnum}")}
+    )
     got = sandbox.audit("--user", "1000", policy="workload: {execution: subprocess}")
 
     for rule, name in [("secret-in-environ", "environ"), ("secret-in-memory", "mem")]:
