@@ -174,9 +174,9 @@ static bool root_loads_code(const struct audit *audit)
 
     /* A process that changed its ids, and has executed nothing since, is not dumpable. */
     PROCESS_EACH(process, *sandbox)
-    if (is_judged(audit->cast, process) &&
-        (process_has_uid(process, 0) || process->dumpable == SHOWN_NO))
-        return true;
+        if (is_judged(audit->cast, process) &&
+            (process_has_uid(process, 0) || process->dumpable == SHOWN_NO))
+            return true;
     return (!facts_are_live(audit->facts) || sandbox->has_config) &&
            workload_starts_as_root(audit->arena, audit->facts);
 }

@@ -5,8 +5,8 @@
 const struct process *cast_scanner(const struct sandbox *sandbox)
 {
     PROCESS_EACH(process, *sandbox)
-    if (process->is_scanner)
-        return process;
+        if (process->is_scanner)
+            return process;
     return NULL;
 }
 
@@ -39,8 +39,7 @@ void cast_set_aside(struct arena *arena, const struct sandbox *sandbox, struct c
 
     *cast =
         (struct cast){.roles = arena_alloc(arena, sandbox->processes.count * sizeof(enum role))};
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         const struct process *entrance = entrance_of(sandbox, process);
         enum role *role = &cast->roles[process->index];
 
@@ -77,8 +76,7 @@ id_list cast_workload_uids(struct arena *arena, const struct sandbox *sandbox,
     }
 
     *chosen_by = "the user of its processes";
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         LIST_EACH(thread, process->threads) {
             for (size_t slot = 0; slot < ID_SLOTS && is_judged(cast, process); slot++) {
                 struct cursor key = cursor_over(&thread->uid[slot], sizeof(uint32_t));
@@ -120,8 +118,7 @@ static bool is_declared(const struct facts *facts, const struct policy *policy,
 static void find_workload(const struct sandbox *sandbox, const workload_list *workloads,
                           enum role among, struct cast *cast)
 {
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         LIST_EACH(workload, *workloads) {
             if (role_of(cast, process) != among || !workload->known ||
                 !process_has_uid(process, workload->uid))
@@ -142,8 +139,9 @@ void cast_complete(const struct facts *facts, const struct policy *policy,
                         workloads->items[0].uid == uid_of(scanner) &&
                         (uid_of(scanner) != 0 || is_judged(cast, scanner));
     PROCESS_EACH(process, *sandbox)
-    if (is_judged(cast, process) && process_is_root(process) && is_declared(facts, policy, process))
-        cast->roles[process->index] = ROLE_DECLARED;
+        if (is_judged(cast, process) && process_is_root(process) &&
+            is_declared(facts, policy, process))
+            cast->roles[process->index] = ROLE_DECLARED;
     find_workload(sandbox, workloads, ROLE_OTHER, cast);
 
     /* Some sandboxes run every job through an exec. The scanner then came as a job does. */
@@ -152,8 +150,7 @@ void cast_complete(const struct facts *facts, const struct policy *policy,
         find_workload(sandbox, workloads, ROLE_SCANNER, cast);
     }
 
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         if (role_of(cast, process) != ROLE_WORKLOAD)
             continue;
         for (const struct process *above = process->parent; above; above = above->parent)
@@ -170,7 +167,7 @@ void cast_list(const struct sandbox *sandbox, const struct cast *cast, struct re
     LIST(struct member) pending = {0};
 
     PROCESS_EACH(process, *sandbox)
-    LIST_PUSH(&scratch, children[process->parent ? process->parent->index : count], process);
+        LIST_PUSH(&scratch, children[process->parent ? process->parent->index : count], process);
 
     LIST_PUSH(&scratch, pending, (struct member){0}); /* stands for whatever is outside */
     while (pending.count > 0) {

@@ -33,10 +33,10 @@ static const struct lapse *lapse_of(const struct process *process)
 void check_root_uid(const struct audit *audit, struct evidence *out)
 {
     PROCESS_EACH(process, audit->facts->sandbox)
-    if (role_of(audit->cast, process) <= ROLE_WORKLOAD && process_has_uid(process, 0))
-        evidence_add_process(
-            out, process,
-            (struct hit){.group = lapse_of(process)->group, .subject = lapse_of(process)});
+        if (role_of(audit->cast, process) <= ROLE_WORKLOAD && process_has_uid(process, 0))
+            evidence_add_process(
+                out, process,
+                (struct hit){.group = lapse_of(process)->group, .subject = lapse_of(process)});
 }
 
 static const char *phrase_verb(const struct audit *audit, const hit_list *hits, const char *one,
@@ -63,8 +63,8 @@ void describe_root_uid(const struct audit *audit, const hit_list *hits, struct f
 void check_root_supervisor(const struct audit *audit, struct evidence *out)
 {
     PROCESS_EACH(process, audit->facts->sandbox)
-    if (role_of(audit->cast, process) == ROLE_SUPERVISOR)
-        evidence_add_process(out, process, (struct hit){0});
+        if (role_of(audit->cast, process) == ROLE_SUPERVISOR)
+            evidence_add_process(out, process, (struct hit){0});
 }
 
 void describe_root_supervisor(const struct audit *audit, const hit_list *hits, struct finding *out)
@@ -78,8 +78,7 @@ void describe_root_supervisor(const struct audit *audit, const hit_list *hits, s
 static void add_threads(const struct audit *audit, bool (*has_fault)(const struct thread *),
                         struct evidence *out)
 {
-    PROCESS_EACH(process, audit->facts->sandbox)
-    {
+    PROCESS_EACH(process, audit->facts->sandbox) {
         if (role_of(audit->cast, process) != ROLE_WORKLOAD)
             continue;
         LIST_EACH(thread, process->threads) {
@@ -131,9 +130,9 @@ static bool may_gain_privileges(const struct thread *thread)
 struct excuse excuse_new_privileges(const struct audit *audit)
 {
     PROCESS_EACH(process, audit->facts->sandbox)
-    if (process->threads.items[0].no_new_privs == NOT_SHOWN)
-        return (struct excuse){
-            "this kernel does not show no_new_privs: audit the same image on Linux", true};
+        if (process->threads.items[0].no_new_privs == NOT_SHOWN)
+            return (struct excuse){
+                "this kernel does not show no_new_privs: audit the same image on Linux", true};
     return (struct excuse){0};
 }
 

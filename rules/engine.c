@@ -212,8 +212,7 @@ static void add_sandbox(struct engine *e)
     e->report->sandbox = sandbox;
     e->report->not_shown = excuses_not_shown(audit);
     cast_list(sandbox, audit->cast, e->report);
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         memory->read += process->memory.read;
         memory->skipped += process->memory.skipped;
         memory->swapped += process->memory.swapped;

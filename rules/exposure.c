@@ -41,11 +41,11 @@ static void find_samples(const struct audit *audit, struct map *samples)
                 party_of(audit->parties, entry) == PARTY_THIRD)
                 map_put(samples, cursor_over(secret->id, sizeof(secret->id)), secret);
     PROCESS_EACH(process, audit->facts->sandbox)
-    LIST_EACH(held, process->secrets)
-        if (held->hold != HELD_IN_MEMORY &&
-            map_get(samples, cursor_over(held->secret.id, SECRET_ID_SIZE)))
-            map_put(samples, cursor_over(held->secret.id, SECRET_ID_SIZE),
-                    samples); /* but it is in use */
+        LIST_EACH(held, process->secrets)
+            if (held->hold != HELD_IN_MEMORY &&
+                map_get(samples, cursor_over(held->secret.id, SECRET_ID_SIZE)))
+                map_put(samples, cursor_over(held->secret.id, SECRET_ID_SIZE),
+                        samples); /* but it is in use */
 }
 
 static bool is_sample(const struct map *samples, const struct held_secret *held)
@@ -78,8 +78,7 @@ static void add_held(const struct audit *audit, enum part part, bool in_reach, s
     AUTO_MAP struct map samples = {0};
 
     find_samples(audit, &samples);
-    PROCESS_EACH(process, audit->facts->sandbox)
-    {
+    PROCESS_EACH(process, audit->facts->sandbox) {
         if (!is_judged(audit->cast, process) || (process->is_scanner && part == PART_MEMORY))
             continue;
 
@@ -145,11 +144,11 @@ void check_secret_in_cmdline(const struct audit *audit, struct evidence *out)
     const struct sandbox *sandbox = &audit->facts->sandbox;
 
     PROCESS_EACH(process, *sandbox)
-    LIST_EACH(held, process->secrets)
-        if (held->hold == HELD_IN_CMDLINE && is_judged(audit->cast, process))
-            evidence_add_process(out, process,
-                                 sighting_hit(audit, (struct sighting){.secret = &held->secret},
-                                              (struct location){.region = "cmdline"}));
+        LIST_EACH(held, process->secrets)
+            if (held->hold == HELD_IN_CMDLINE && is_judged(audit->cast, process))
+                evidence_add_process(out, process,
+                                     sighting_hit(audit, (struct sighting){.secret = &held->secret},
+                                                  (struct location){.region = "cmdline"}));
     LIST_EACH(secret, sandbox->kernel_secrets) {
         struct hit hit =
             sighting_hit(audit, (struct sighting){.secret = secret},
@@ -174,8 +173,7 @@ void describe_secret_in_cmdline(const struct audit *audit, const hit_list *hits,
 
 void check_variables_in_environ(const struct audit *audit, struct evidence *out)
 {
-    PROCESS_EACH(process, audit->facts->sandbox)
-    {
+    PROCESS_EACH(process, audit->facts->sandbox) {
         if (!is_judged(audit->cast, process))
             continue;
 

@@ -85,8 +85,7 @@ static bool check_namespaces(const struct audit *audit, struct evidence *out)
     const struct sandbox *sandbox = &audit->facts->sandbox;
     bool shares_mounts = false;
 
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         if (role_of(audit->cast, process) != ROLE_WORKLOAD ||
             !process_has_uid(process, audit->workload->uid))
             continue;
@@ -210,8 +209,8 @@ void check_host_access(const struct audit *audit, struct evidence *out)
     if (!shares_mounts)
         check_mounts(audit, out);
     PROCESS_EACH(process, *sandbox)
-    if (process->is_init && !shares_mounts && is_privileged(sandbox, process, has_disk))
-        evidence_add_process(out, process, hit_of(&by_privilege, NOWHERE));
+        if (process->is_init && !shares_mounts && is_privileged(sandbox, process, has_disk))
+            evidence_add_process(out, process, hit_of(&by_privilege, NOWHERE));
 }
 
 void describe_host_access(const struct audit *audit, const hit_list *hits, struct finding *out)

@@ -56,8 +56,7 @@ static bool could_open(const struct audit *audit, const struct descriptor *descr
 
 void check_inherited_fd(const struct audit *audit, struct evidence *out)
 {
-    PROCESS_EACH(process, audit->facts->sandbox)
-    {
+    PROCESS_EACH(process, audit->facts->sandbox) {
         if (role_of(audit->cast, process) != ROLE_WORKLOAD ||
             !process_has_uid(process, audit->workload->uid))
             continue;

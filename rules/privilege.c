@@ -35,10 +35,10 @@ static void add_holders(const struct audit *audit, uint32_t gid, struct hit hit,
 {
     hit.location = NOWHERE;
     PROCESS_EACH(process, audit->facts->sandbox)
-    LIST_EACH(thread, process->threads)
-        if (role_of(audit->cast, process) == ROLE_WORKLOAD &&
-            thread_has_uid(thread, audit->workload->uid) && thread_has_gid(thread, gid))
-            evidence_add_process(out, process, hit);
+        LIST_EACH(thread, process->threads)
+            if (role_of(audit->cast, process) == ROLE_WORKLOAD &&
+                thread_has_uid(thread, audit->workload->uid) && thread_has_gid(thread, gid))
+                evidence_add_process(out, process, hit);
 }
 
 static void check_privileged_group(const struct audit *audit, struct evidence *out)

@@ -28,8 +28,7 @@ static bool yama_guards(const struct audit *audit, const struct process *process
 
     if (sandbox->yama < YAMA_DESCENDANTS)
         return false;
-    PROCESS_EACH(other, *sandbox)
-    {
+    PROCESS_EACH(other, *sandbox) {
         if (role_of(audit->cast, other) != ROLE_WORKLOAD)
             continue;
         if (process_descends(process, other))

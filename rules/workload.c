@@ -146,8 +146,7 @@ static void add_group(struct arena *arena, const struct account_file *groups, ui
 /* Capabilities in a user namespace that a process made for itself count for nothing outside it. */
 static bool has_own_user_namespace(const struct sandbox *sandbox, const struct thread *thread)
 {
-    PROCESS_EACH(process, *sandbox)
-    {
+    PROCESS_EACH(process, *sandbox) {
         uint64_t outer = process->threads.items[0].namespaces[NAMESPACE_USER];
 
         if (process->is_init)
@@ -184,9 +183,9 @@ static void add_threads(struct arena *arena, const struct facts *facts, const st
                         struct workload *out)
 {
     PROCESS_EACH(process, facts->sandbox)
-    LIST_EACH(thread, process->threads)
-        if (role_of(cast, process) == ROLE_WORKLOAD && thread_has_uid(thread, out->uid))
-            add_thread(arena, facts, thread, out);
+        LIST_EACH(thread, process->threads)
+            if (role_of(cast, process) == ROLE_WORKLOAD && thread_has_uid(thread, out->uid))
+                add_thread(arena, facts, thread, out);
 }
 
 /* A uid that runs needs no account file to be known. */
@@ -204,8 +203,8 @@ static id_list running_uids(struct arena *arena, const struct facts *facts,
     if (!cursor_number(cursor_until(&spec, ':'), &uid))
         return uids;
     PROCESS_EACH(process, facts->sandbox)
-    if (uids.count == 0 && is_judged(cast, process) && process_has_uid(process, uid))
-        LIST_PUSH(arena, uids, uid);
+        if (uids.count == 0 && is_judged(cast, process) && process_has_uid(process, uid))
+            LIST_PUSH(arena, uids, uid);
     return uids;
 }
 

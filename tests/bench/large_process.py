@@ -22,7 +22,8 @@ FORMATS = Path(__file__).parents[2] / "rules/secret-formats.yaml"
 TARGET = """
 import glob, os, random, sys
 third = (1 << 30) // 3
-text = b"".join(open(path, "rb").read() for path in glob.glob(os.path.dirname(os.__file__) + "/*.py"))
+paths = glob.glob(os.path.dirname(os.__file__) + "/*.py")
+text = b"".join(open(path, "rb").read() for path in paths)
 kept = [random.randbytes(third // 8) for _ in range(8)] + [text * (third // len(text))]
 kept += [{"id": n, "name": f"item {n}"} for n in range(third // 290)]
 os.chroot(sys.argv[1]), os.setgroups([]), os.setgid(1000), os.setuid(1000)

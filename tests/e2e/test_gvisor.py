@@ -47,7 +47,7 @@ def gvisor(debian, workplace):
 
 
 def job_reads_the_supervisors_environ(gvisor):
-    code = "import subprocess; print(subprocess.run(['cat', '/proc/1/environ'], stdout=subprocess.DEVNULL).returncode)"
+    code = "import os; print(os.system('cat /proc/1/environ > /dev/null'))"
     return gvisor.run(code) == "0\n"
 
 

@@ -98,7 +98,8 @@ def test_where_every_job_comes_through_an_exec_the_scanner_is_judged_as_one(dock
 
 
 def test_a_value_from_the_containers_config_is_sought_in_memory(docker):
-    script = "kept = os.environ.pop('SESSION_TOKEN'); overwrite_environ(); drop(); print('ready', flush=True); libc.pause()"
+    script = "kept = os.environ.pop('SESSION_TOKEN'); overwrite_environ(); drop()"
+    script += "; print('ready', flush=True); libc.pause()"
     with session(docker, "foo", command=[*PYTHON, script]) as box:
         got = report("--container", box.id, env=docker.env)
     assert got.gating == {"secret-in-memory"}
@@ -195,7 +196,8 @@ def test_a_container_of_containerd_is_found_by_its_id(debian, workplace):
         workplace / "containerd",
     ]
     (workplace / "containerd.toml").write_text(
-        'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]\n'
+        "version = 2\n"
+        'disabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]\n'
     )
     ctr = ["ctr", "--address", address]
     script = "drop(); open('/dev/shm/ready', 'w'); libc.pause()"

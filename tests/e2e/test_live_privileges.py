@@ -5,7 +5,7 @@ from sandboxes import HARDENED, children
 from support import sbx
 
 CHECKLIST = """
-    session = [os.environ.pop(name) for name in ("SESSION_TOKEN", "SESSION_ID", "CONTROL_PLANE_URL")]
+    session = list(map(os.environ.pop, ("SESSION_TOKEN", "SESSION_ID", "CONTROL_PLANE_URL")))
     os.setgid(1000), os.setuid(1000)
     serve()
 """

@@ -56,12 +56,13 @@ def test_a_file_is_in_reach_exactly_when_the_kernel_opens_it(dropping, start, tm
 
 HOLDERS = """
     import itertools
-    uids = [(1000, 1000, 1000), (1000, 1000, 2000), (2000, 1000, 1000), (2000, 2000, 2000), (0, 0, 0)]
+    uids = [(1000,) * 3, (1000, 1000, 2000), (2000, 1000, 1000), (2000,) * 3, (0,) * 3]
     gids = [(1000, 1000, 1000), (1000, 1000, 50), (50, 50, 50)]
     for number, case in enumerate(itertools.product(uids, gids, (0, 1))):
         uid, gid, dumpable = case
         becoming = f"os.setresgid(*{gid}); os.setresuid(*{uid}); prctl(4, {dumpable}); idle()"
-        beside(lambda: execute(becoming, {f"HOLDER_{number}_API_KEY": os.environ["X"] + str(number)}))
+        env = {f"HOLDER_{number}_API_KEY": os.environ["X"] + str(number)}
+        beside(lambda: execute(becoming, env))
 """
 
 

@@ -230,7 +230,8 @@ def test_no_memory_skips_that_check_and_a_requirement_notices(start):
 def test_a_command_line_counts_whoever_runs_it_and_so_does_the_kernels(start):
     password, other = fill("{14:alnum}"), token(seed=1)
     script = f"""
-        beside(lambda: os.execve("/bin/sh", ["sh", "-c", "echo; sleep 999; :", "--password", os.environ["X"]], {{}}))
+        command = ["sh", "-c", "echo; sleep 999; :", "--password", os.environ["X"]]
+        beside(lambda: os.execve("/bin/sh", command, {{}}))
         {HARDENED}
     """
     sandbox = start(script, env={"X": password}, setup=f"echo quiet key={other} > ../cmdline")
