@@ -29,9 +29,12 @@ test:
 bench: build
 	@.ci/need bench
 	@fixtures/debian-rootfs large build/images/large.tar
-	@PYTHONPATH=fixtures tests/isolate $(PYTHON) tests/bench/large_image.py \
-		build/sbx-audit build/images/large.tar; image=$$?; \
-		tests/isolate $(PYTHON) tests/bench/large_process.py build/sbx-audit && exit $$image
+	@export PYTHONPATH=fixtures; missed=0; \
+		measure() { tests/isolate $(PYTHON) tests/bench/"$$@" || missed=1; }; \
+		measure large_image.py build/sbx-audit build/images/large.tar; \
+		measure large_process.py build/sbx-audit; \
+		measure large_network.py build/sbx-audit build/images; \
+		exit $$missed
 
 clean:
 	rm -rf build

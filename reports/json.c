@@ -1,4 +1,5 @@
 /* The report for programs. report.schema.json describes it. */
+#include "reports/json_network.h"
 #include "reports/json_sandbox.h"
 #include "reports/writers.h"
 
@@ -47,6 +48,7 @@ static void put_location(cJSON *object, const struct location *location)
     document_text(object, "process", location->process);
     document_text(object, "region", location->region);
     document_text(object, "variable", location->variable);
+    document_text(object, "destination", location->destination);
 }
 
 static void put_check(cJSON *object, const struct check *check)
@@ -125,5 +127,6 @@ void json_write(const struct report *report, struct look look, struct buffer *ou
         json_put_memory(stats, &report->stats.memory);
         json_put_sandbox(root, report);
     }
+    json_put_network(root, report);
     document_print(root, out);
 }

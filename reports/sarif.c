@@ -64,14 +64,16 @@ static void put_rule(struct arena *arena, cJSON *rule, const struct check *check
     document_text(properties, "precision", "high");
 }
 
-/* GitHub shows nothing without a file and a region, so the config and each process get a made-up
- * file. A pid in its name would close the alert at each restart. */
+/* GitHub shows nothing without a file and a region, so the config, each process and each
+ * destination get a made-up file. A pid in its name would close the alert at each restart. */
 static void put_location(struct arena *arena, cJSON *locations, const struct location *location)
 {
     cJSON *physical = document_object(document_object(locations, NULL), "physicalLocation");
     const char *made_up =
-        location->pid ? arena_printf(arena, "process/%s", path_clean(arena, location->process))
-                      : "image-config";
+        location->destination
+            ? arena_printf(arena, "network/%s", path_clean(arena, location->destination))
+        : location->pid ? arena_printf(arena, "process/%s", path_clean(arena, location->process))
+                        : "image-config";
 
     document_text(document_object(physical, "artifactLocation"), "uri",
                   escape_uri(arena, location->path ?: made_up));

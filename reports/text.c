@@ -1,43 +1,11 @@
 /* The report for a terminal: the checklist, the findings with the worst on top, and the verdict. */
-#include "scanner/base/text.h"
-#include "reports/escape.h"
-#include "reports/writers.h"
+#include "reports/page.h"
 #include "scanner/base/limits.h"
 
 #define PLACES_SHOWN 3
 #define PLACES_WIDTH 94
 #define DEPTH_SHOWN  4
 #define NAME_WIDTH   23
-
-#define BOLD   "1"
-#define DIM    "2"
-#define RED    "1;31"
-#define GREEN  "32"
-#define YELLOW "1;33"
-#define BLUE   "1;34"
-#define CYAN   "36"
-
-struct page {
-    const struct report *report;
-    struct arena arena;
-    struct buffer *out;
-    bool colour;
-};
-
-static const char *paint(struct page *p, const char *colour, const char *text)
-{
-    return p->colour ? arena_printf(&p->arena, "\033[%sm%s\033[0m", colour, text) : text;
-}
-
-static const char *safe(struct page *p, const char *text)
-{
-    return escape_terminal(&p->arena, text);
-}
-
-static const char *counted(struct page *p, uint64_t count, const char *one, const char *many)
-{
-    return arena_printf(&p->arena, "%s %s", text_number(&p->arena, count), count == 1 ? one : many);
-}
 
 static void put_heading(struct page *p)
 {
@@ -49,7 +17,9 @@ static void put_heading(struct page *p)
         paint(p, BOLD, safe(p, text_equals(target->name, "-") ? "standard input" : target->name)));
     if (target->platform)
         buffer_printf(p->out, "  %s", safe(p, target->platform));
-    if (!workload->known)
+    if (text_equals(target->kind, "pcap"))
+        buffer_puts(p->out, "  capture");
+    else if (!workload->known)
         buffer_puts(p->out, "  workload unknown");
     else if (workload->name)
         buffer_printf(p->out, "  workload %s (uid %u)", safe(p, workload->name), workload->uid);
@@ -59,6 +29,15 @@ static void put_heading(struct page *p)
         buffer_printf(p->out, " and %s",
                       counted(p, p->report->workloads.count - 1, "other user", "other users"));
     buffer_puts(p->out, "\n\n");
+}
+
+static const char *network_remark(struct page *p)
+{
+    const struct network_report *network = &p->report->network;
+
+    if (network->blocked > 0)
+        return counted(p, network->blocked, "probe was blocked", "probes were blocked");
+    return network->loopback_alone ? "loopback alone" : "no probe has shown a fence";
 }
 
 static const char *step_remark(struct page *p, enum step step)
@@ -84,6 +63,8 @@ static const char *step_remark(struct page *p, enum step step)
         return "no first-party Python was found";
     if (status == STATUS_SKIPPED)
         return live > 0 ? "needs a running container" : "not checked";
+    if (step == STEP_NETWORK && (status == STATUS_PASS || status == STATUS_PARTIAL))
+        return network_remark(p);
     if (status != STATUS_PARTIAL)
         return NULL;
     return live > 0 ? counted(p, live, "check needs a running container",
@@ -140,9 +121,7 @@ static void put_sandbox(struct page *p)
                                          "process", "role")));
     for (size_t i = 0; i < shown; i++)
         put_process(p, &report->members.items[i]);
-    if (report->members.count > shown)
-        buffer_printf(p->out, "  ... and %s: --format json lists them all\n",
-                      counted(p, report->members.count - shown, "more process", "more processes"));
+    put_rest(p, report->members.count, shown, "more process", "more processes");
     if (uids->count > 0)
         buffer_printf(p->out,
                       "  Ids are those of its user namespace, whose uid %u is the host's %u.\n",
@@ -208,6 +187,26 @@ static void put_gaps(struct page *p)
                       counted(p, count - LIMIT_TEXT_PER_RULE, "more gap", "more gaps"));
 }
 
+static void put_reading(struct page *p)
+{
+    const struct report *report = p->report;
+    string_list parts = {0};
+
+    if (!text_equals(report->target.kind, "pcap"))
+        LIST_PUSH(&p->arena, parts,
+                  arena_printf(&p->arena, "%s, %s",
+                               counted(p, report->stats.files, "file", "files"),
+                               text_size(&p->arena, report->stats.bytes_scanned)));
+    if (report->stats.memory.read > 0)
+        LIST_PUSH(&p->arena, parts,
+                  arena_printf(&p->arena, "%s of memory",
+                               text_size(&p->arena, report->stats.memory.read)));
+    if (report->network.captured)
+        LIST_PUSH(&p->arena, parts,
+                  counted(p, report->network.facts->traffic.packets, "packet", "packets"));
+    buffer_printf(p->out, " Read %s.", text_join(&p->arena, &parts, ", and "));
+}
+
 static void put_verdict(struct page *p)
 {
     const struct report *report = p->report;
@@ -226,12 +225,7 @@ static void put_verdict(struct page *p)
     else
         buffer_puts(p->out, paint(p, YELLOW, "The audit is incomplete, so this is no pass."));
 
-    buffer_printf(p->out, " Read %s, %s", counted(p, report->stats.files, "file", "files"),
-                  text_size(&p->arena, report->stats.bytes_scanned));
-    if (report->stats.memory.read > 0)
-        buffer_printf(p->out, ", and %s of memory",
-                      text_size(&p->arena, report->stats.memory.read));
-    buffer_puts(p->out, ".");
+    put_reading(p);
     if (report->findings.count > 0)
         buffer_printf(p->out, " More: " TOOL_NAME " explain %s",
                       report->findings.items[0].check->rule);
@@ -246,6 +240,8 @@ void text_write(const struct report *report, struct look look, struct buffer *ou
     put_checklist(&page);
     if (report->sandbox)
         put_sandbox(&page);
+    if (report->network.facts)
+        page_put_network(&page);
     put_findings(&page);
     put_gaps(&page);
     put_verdict(&page);

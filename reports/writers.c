@@ -18,12 +18,14 @@ report_writer *writer_named(const char *name)
 const char *location_text(struct arena *arena, const struct location *location)
 {
     if (location->pid != 0) {
-        const char *detail = location->path ?: location->variable;
+        const char *detail = location->path ?: location->destination ?: location->variable;
 
         return arena_printf(arena, "%s (pid %u)%s%s%s%s", location->process, location->pid,
                             location->region ? " " : "", location->region ?: "", detail ? ": " : "",
                             detail ?: "");
     }
+    if (location->destination)
+        return location->destination;
     if (location->path)
         return location->line > 0 ? arena_printf(arena, "%s:%u", location->path, location->line)
                                   : location->path;
@@ -51,7 +53,7 @@ const char *finding_places(struct arena *arena, const struct finding *finding, s
 
 const char *gap_text(struct arena *arena, const struct gap *gap)
 {
-    if (!gap->location.path && gap->location.pid == 0)
+    if (!gap->location.path && !gap->location.destination && gap->location.pid == 0)
         return gap->reason;
     return arena_printf(arena, "%s: %s", location_text(arena, &gap->location), gap->reason);
 }

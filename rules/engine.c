@@ -1,6 +1,8 @@
 #include "rules/engine.h"
 
+#include "rules/egress.h"
 #include "rules/excuses.h"
+#include "rules/fence.h"
 #include "rules/findings.h"
 #include "rules/registry.h"
 #include "rules/workload.h"
@@ -16,7 +18,7 @@ static struct report_gap *add_gap(struct engine *e, struct gap gap, const char *
 {
     struct arena *arena = e->audit.arena;
     const char *parts[] = {
-        gap_kind_name(gap.kind), about, gap.location.path ?: gap.location.process,
+        gap_kind_name(gap.kind), about, gap.location.path ?: gap.location.destination ?: gap.location.process,
         arena_printf(arena, "%d", gap.location.path ? NO_LAYER : gap.location.layer)};
 
     LIST_PUSH(arena, e->report->gaps,
@@ -164,6 +166,9 @@ static enum status judge_step(const struct engine *e, enum step step)
         return STATUS_UNKNOWN;
     if (made == 0 || (step == STEP_BYTECODE && report->no_first_party_python))
         return STATUS_SKIPPED;
+    if (step == STEP_NETWORK) /* no finding is no proof of a fence */
+        return report->network.blocked > 0 || report->network.loopback_alone ? STATUS_PASS
+                                                                             : STATUS_PARTIAL;
     return skipped > 0 ? STATUS_PARTIAL : STATUS_PASS;
 }
 
@@ -174,7 +179,7 @@ static int compare_gaps(const void *left, const void *right)
     int order = text_compare(a->location.path, b->location.path)
                     ?: ORDER(a->location.layer, b->location.layer);
 
-    order = order ?: ORDER(a->location.pid, b->location.pid);
+    order = order ?: ORDER(a->location.pid, b->location.pid) ?: text_compare(a->location.destination, b->location.destination);
     return order ?: strcmp(a->reason, b->reason);
 }
 
@@ -234,6 +239,31 @@ static void add_sandbox(struct engine *e)
                 "view");
 }
 
+static void add_network(const struct audit *audit, struct report *report)
+{
+    const struct facts *facts = audit->facts;
+
+    if (facts->network.namespaces.count == 0 && !(facts->present & FACT_TRAFFIC))
+        return;
+    report->network = (struct network_report){.facts = &facts->network,
+                                              .dns_canary = audit->policy->network.dns_canary,
+                                              .captured = facts->present & FACT_TRAFFIC};
+    fence_judge(facts, &audit->policy->network, audit->cast, report);
+    egress_judge(facts, &audit->policy->network, audit->cast, report);
+}
+
+int engine_vantages(struct arena *arena, const struct facts *facts, const struct policy *policy,
+                    vantage_list *out, struct error *err)
+{
+    workload_list workloads = {0};
+    struct cast cast;
+
+    int r = workloads_choose(arena, facts, policy, &cast, &workloads, err);
+    if (r == 0)
+        *out = fence_vantages(arena, facts, &workloads, &cast);
+    return r;
+}
+
 int engine_judge(const struct facts *facts, const struct policy *policy, struct report *report,
                  struct error *err)
 {
@@ -254,7 +284,7 @@ int engine_judge(const struct facts *facts, const struct policy *policy, struct 
     parties_find(arena, facts, policy, &parties);
 
     struct engine e = {.audit = {arena, facts, policy, &report->workloads, report->workloads.items,
-                                 &parties, &cast},
+                                 &parties, &cast, &report->network},
                        .report = report};
     LIST_EACH(gap, facts->gaps)
         if (!gap->location.path || !parties_in_workspace(&parties, gap->location.path))
@@ -266,6 +296,7 @@ int engine_judge(const struct facts *facts, const struct policy *policy, struct 
             "workload");
     if (facts_are_live(facts))
         add_sandbox(&e);
+    add_network(&e.audit, report);
 
     list_checks(policy, report);
     LIST_EACH(check, report->checks)

@@ -8,3 +8,6 @@
  * facts, and the caller clears its arena. */
 MUST_USE int engine_judge(const struct facts *facts, const struct policy *policy,
                           struct report *report, struct error *err);
+/* Where the probes of a running sandbox must start. It fails as engine_judge does. */
+MUST_USE int engine_vantages(struct arena *arena, const struct facts *facts,
+                             const struct policy *policy, vantage_list *out, struct error *err);

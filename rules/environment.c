@@ -1,6 +1,7 @@
 /* The third step of the checklist: keep secrets and session variables from the workload. */
 #include "rules/exposure.h"
 #include "rules/reach.h"
+#include "rules/traffic.h"
 #include "scanner/base/text.h"
 
 static void check_secret_in_config(const struct audit *audit, struct evidence *out)
@@ -213,10 +214,14 @@ const struct rule environment_rules[] = {
         .check = check_secret_in_memory,
         .describe = describe_secret_in_memory,
     },
-    {.id = "secret-on-wire",
-     .title = "a secret is sent in clear text",
-     .severity = SEVERITY_HIGH,
-     .needs = FACT_NETWORK},
+    {
+        .id = "secret-on-wire",
+        .title = "a secret is sent in clear text",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_TRAFFIC,
+        .check = check_secret_on_wire,
+        .describe = describe_secret_on_wire,
+    },
     {
         .id = "session-variable",
         .title = "a session variable is within reach",

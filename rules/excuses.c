@@ -1,5 +1,6 @@
 #include "rules/excuses.h"
 
+#include "rules/traffic.h"
 #include "scanner/base/text.h"
 
 enum severity severity_for(const struct policy *policy, const struct rule *rule)
@@ -10,15 +11,21 @@ enum severity severity_for(const struct policy *policy, const struct rule *rule)
     return rule->severity;
 }
 
-static struct excuse for_lack(const struct facts *facts, uint32_t lacking, struct check *check)
+static struct excuse for_lack(const struct audit *audit, uint32_t lacking, struct check *check)
 {
-    if (lacking & FACT_NETWORK)
-        return (struct excuse){"this version does not audit the network", true};
+    const struct facts *facts = audit->facts;
+
+    if (!(facts->present & FACT_FILES))
+        return (struct excuse){"a capture shows only traffic: audit the sandbox with --container",
+                               true};
+    if (facts_are_live(facts) && (lacking & FACT_TRAFFIC))
+        return excuse_unless_fenced(audit, "needs a capture: add --watch SECONDS");
     if (facts_are_live(facts) && (lacking & FACT_MEMORY))
         return (struct excuse){"memory was not searched: remove --no-memory", true};
     if (facts_are_live(facts))
         return (struct excuse){"only an image shows this: audit it too, with --image", false};
-    check->needs_live = lacking & (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY);
+    check->needs_live =
+        lacking & (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK | FACT_TRAFFIC);
     if (check->needs_live)
         return (struct excuse){"needs a running container: audit one with --container", true};
     return (struct excuse){"a folder has no layers and no config: audit the image, with --image",
@@ -36,7 +43,7 @@ struct excuse excuse_for(const struct audit *audit, const struct rule *rule, str
             arena_printf(audit->arena, "not selected: add --step %s", step_name(check->step)),
             true};
     if (lacking)
-        return for_lack(audit->facts, lacking, check);
+        return for_lack(audit, lacking, check);
     if (rule->moot_for_root && audit->workload->known && audit->workload->uid == 0)
         return (struct excuse){
             "the workload is root, which can do all this anyway: name another with --user", false};
@@ -54,6 +61,7 @@ string_list excuses_not_shown(const struct audit *audit)
     if (sandbox->gvisor) {
         LIST_PUSH(audit->arena, parts, "seccomp filters");
         LIST_PUSH(audit->arena, parts, "which pages were touched");
+        LIST_PUSH(audit->arena, parts, "routes");
     }
     if (sandbox->from_inside)
         LIST_PUSH(audit->arena, parts,

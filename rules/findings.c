@@ -21,7 +21,7 @@ static int compare_locations(const struct location *a, const struct location *b)
 {
     int order = text_compare(a->path, b->path) ?: ORDER(a->pid, b->pid);
 
-    order = order ?: text_compare(a->region, b->region);
+    order = order ?: text_compare(a->region, b->region) ?: text_compare(a->destination, b->destination);
     order = order ?: ORDER(a->layer, b->layer) ?: ORDER(a->line, b->line);
     return order ?: text_compare(a->variable, b->variable);
 }
@@ -76,8 +76,8 @@ void findings_gather(const struct audit *audit, const struct rule *rule, const s
     LIST_EACH(hit, *hits) {
         /* No line, layer, pid or part of memory: it outlives an edit, a rebuild and a restart. */
         const struct location *place = &hit->location;
-        const char *parts[] = {rule->id, place->path, place->pid ? NULL : place->region,
-                               place->variable, hit->identity};
+        const char *parts[] = {rule->id, place->path ?: place->destination,
+                               place->pid ? NULL : place->region, place->variable, hit->identity};
 
         if (group.count > 0 && text_compare(group.items[0].group, hit->group) != 0) {
             add_finding(audit, rule, check, &group, report);

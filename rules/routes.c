@@ -47,29 +47,29 @@ void describe_setuid_file(const struct audit *audit, const hit_list *hits, struc
         "clear the set-id bits and capabilities (chmod a-s, setcap -r), and set no_new_privs";
 }
 
-struct route {
+struct root_route {
     const char *group;
     const char *one;  /* the message for one place, */
     const char *many; /* or what follows the count */
     const char *fix;
 };
 
-static const struct route by_sudo = {
+static const struct root_route by_sudo = {
     "sudo", "sudo lets the workload run anything as root, with no password", NULL,
     "remove the rule, or leave sudo out of the image"};
-static const struct route by_password = {"password", "a root account has an empty password",
-                                         "root accounts have an empty password",
-                                         "lock the account: passwd --lock root"};
-static const struct route by_interpreter = {
+static const struct root_route by_password = {"password", "a root account has an empty password",
+                                              "root accounts have an empty password",
+                                              "lock the account: passwd --lock root"};
+static const struct root_route by_interpreter = {
     "interpreter", "a shell, interpreter or like tool is set-id or has capabilities",
     "shells, interpreters or like tools are set-id or have capabilities",
     "clear the bits and capabilities (chmod a-s, setcap -r): it passes them to any caller"};
-static const struct route by_program = {
+static const struct root_route by_program = {
     "program", "a program that no package vouches for is set-id or has capabilities",
     "programs that no package vouches for are set-id or have capabilities",
     "clear the bits and capabilities (chmod a-s, setcap -r), or let root alone run it"};
 
-static void add_route(struct evidence *out, const struct route *route, struct location place)
+static void add_route(struct evidence *out, const struct root_route *route, struct location place)
 {
     evidence_add(out, (struct hit){.location = place,
                                    .group = route->group,
@@ -158,7 +158,7 @@ void check_root_route(const struct audit *audit, struct evidence *out)
 
 void describe_root_route(const struct audit *audit, const hit_list *hits, struct finding *out)
 {
-    const struct route *route = hits->items[0].subject;
+    const struct root_route *route = hits->items[0].subject;
 
     out->message =
         hits->count == 1 ? route->one : phrase_count(audit->arena, hits->count, NULL, route->many);

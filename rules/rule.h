@@ -13,6 +13,7 @@ struct audit {
     const struct workload *workload; /* a rule that needs FACT_WORKLOAD is run for each in turn */
     const struct parties *parties;
     const struct cast *cast;
+    const struct network_report *network;
 };
 
 /* One place where a rule fires. */

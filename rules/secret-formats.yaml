@@ -238,3 +238,12 @@ formats:
     example: 'postgres://app:{20:alnum}@db.internal/app'
     chosen: true
     published: true
+
+  # In captured traffic alone
+  - id: http-credential
+    title: credential in an HTTP field
+    anchors: ['uthorization: ', 'api-key: ', 'Api-Key: ', 'API-Key: ']
+    regex: '[\w-]{7,12}: (?i:(?:bearer|basic|token) )?+([\w.~+/=-]{8,4096}+)\r?\n'
+    example: "Authorization: Bearer {32:alnum}\r\n"
+    chosen: true
+    on_wire: true

@@ -215,6 +215,11 @@ int workloads_choose(struct arena *arena, const struct facts *facts, const struc
     const char *chosen_by = NULL;
 
     cast_set_aside(arena, &facts->sandbox, cast);
+    if (!(facts->present & FACT_FILES)) {
+        LIST_PUSH(arena, *out, (struct workload){.chosen_by = "a capture shows no user"});
+        return error_set(why, 0, "%s", out->items->chosen_by);
+    }
+
     id_list uids = running_uids(arena, facts, policy, cast, &chosen_by);
     LIST_EACH(uid, uids) {
         const struct account *account =

@@ -6,7 +6,8 @@ add_stage(files scanner/files secrets worker)
 add_stage(image scanner/image files Threads::Threads PkgConfig::libcurl
           PkgConfig::libisal PkgConfig::libzstd)
 add_stage(process scanner/process image PkgConfig::libproc2)
-add_stage(cli scanner/cli process rules reports)
+add_stage(network scanner/network process PkgConfig::libpcap resolv)
+add_stage(cli scanner/cli network rules reports)
 
 # The catalogue of secret formats is compiled now, so that no audit waits for it.
 add_executable(compile-catalogue secrets/compile_catalogue.c secrets/anchors.c)

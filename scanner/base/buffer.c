@@ -34,6 +34,11 @@ void buffer_append(struct buffer *buffer, const void *data, size_t len)
     buffer->data[buffer->len] = '\0';
 }
 
+void buffer_append_be16(struct buffer *buffer, uint16_t number)
+{
+    buffer_append(buffer, (uint8_t[]){(uint8_t)(number >> 8), (uint8_t)number}, 2);
+}
+
 void buffer_puts(struct buffer *buffer, const char *text)
 {
     buffer_append(buffer, text, strlen(text));

@@ -13,6 +13,7 @@ struct buffer {
 };
 
 void buffer_append(struct buffer *buffer, const void *data, size_t len);
+void buffer_append_be16(struct buffer *buffer, uint16_t number);
 void buffer_puts(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF(2, 3);
 /* Keeps the first `len` bytes. */

@@ -25,6 +25,15 @@ bool cursor_le(struct cursor *c, size_t len, uint32_t *out)
     return true;
 }
 
+bool cursor_be(struct cursor *c, size_t len, uint32_t *out)
+{
+    if (!cursor_le(c, len, out))
+        return false;
+
+    *out = len > 0 ? __builtin_bswap32(*out) >> (32 - 8 * len) : 0;
+    return true;
+}
+
 struct cursor cursor_until(struct cursor *c, char separator)
 {
     const uint8_t *found = c->left > 0 ? memchr(c->at, separator, c->left) : NULL;

@@ -50,6 +50,8 @@ static inline char *cursor_string(struct arena *arena, struct cursor c)
 MUST_USE bool cursor_take(struct cursor *c, size_t len, struct cursor *out);
 /* Reads a little-endian integer of up to 4 bytes. */
 MUST_USE bool cursor_le(struct cursor *c, size_t len, uint32_t *out);
+/* The same, big-endian. */
+MUST_USE bool cursor_be(struct cursor *c, size_t len, uint32_t *out);
 /* Splits off all before the next `separator`, or all that is left, and steps over it. */
 struct cursor cursor_until(struct cursor *c, char separator);
 /* Splits off a line without its LF or CRLF. False at the end. */

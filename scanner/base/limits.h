@@ -38,7 +38,19 @@
 #define LIMIT_PROCESS_TRIES 3 /* an exec, or the exit of a thread, starts a read again */
 #define LIMIT_STALL         20 /* seconds that a read of it may make no headway */
 
+/* What a network may hold. */
+#define LIMIT_PROXIES     8
+#define LIMIT_ADDRESSES   64 /* of one name */
+#define LIMIT_PROBE_REPLY (16 * KIB)
+#define LIMIT_CONNECTIONS 2000000 /* in a capture */
+#define LIMIT_FLOWS       100000
+#define LIMIT_QUESTIONS \
+    64 /* distinct names that one flow may look up, and still be allowed for it */
+#define LIMIT_EARLY_SEGMENTS 4096 /* that wait for a missing one */
+#define LIMIT_EARLY_BYTES    (16 * MIB)
+
 /* What a user's own files may hold. */
+#define LIMIT_DESTINATIONS 4096
 #define LIMIT_POLICY       MIB
 #define LIMIT_POLICY_DEPTH 16
 
@@ -47,6 +59,7 @@
 #define LIMIT_GAPS            1000
 #define LIMIT_TEXT_PER_RULE   10
 #define LIMIT_TEXT_PROCESSES  12
+#define LIMIT_TEXT_ROWS       20   /* probes, and outgoing connections */
 #define LIMIT_SARIF_LOCATIONS 10   /* GitHub's */
 #define LIMIT_SARIF_RESULTS   5000 /* as many as GitHub keeps */
 
@@ -55,6 +68,7 @@
 #define LIMIT_ENGINE_REPLY   60
 
 /* Working sizes. They shape speed and memory, and never a result. */
-#define BLOCK_SIZE    (256 * KIB)
-#define BLOCKS_QUEUED 16
-#define WHOLE_FILE    (8 * MIB) /* a file up to this size is held, and digested only on need */
+#define BLOCK_SIZE      (256 * KIB)
+#define BLOCKS_QUEUED   16
+#define STREAMS_WAITING (32 * MIB) /* of a capture, that wait to be searched */
+#define WHOLE_FILE      (8 * MIB)  /* a file up to this size is held, and digested only on need */

@@ -6,8 +6,42 @@
 #include "scanner/cli/progress.h"
 #include "scanner/files/rootfs.h"
 #include "scanner/image/image.h"
+#include "scanner/network/capture.h"
+#include "scanner/network/probes.h"
+#include "scanner/network/topology.h"
 #include "scanner/process/live.h"
 #include "scanner/secrets/scrub.h"
+
+/* Probes come last: they are made as the workload, and a capture must not see them. */
+static int collect_live(const struct options *options, struct reading reading, struct pool *pool,
+                        struct facts *facts, struct error *err)
+{
+    const struct policy *policy = &options->policy;
+    bool wants_network = policy_selects(policy, STEP_NETWORK);
+    bool watches = options->watch > 0 && (wants_network || reading.wants_secrets);
+    AUTO_ARENA struct arena scratch = {0};
+    vantage_list vantages = {0};
+
+    facts->present = FACT_FILES | FACT_FILE_SECRETS | FACTS_OF_PROCESSES | FACTS_OF_NETWORK |
+                     (watches ? FACT_TRAFFIC : 0);
+    if (options->skips_memory || !reading.wants_secrets)
+        facts->present &= ~(uint32_t)FACT_MEMORY;
+
+    int r = live_look(&options->live, reading, pool, facts, err);
+    if (r < 0 || facts->tree_partial) /* its processes do not show */
+        return r;
+    if (wants_network || watches)
+        topology_collect(reading.matcher, pool, facts);
+    if (watches)
+        capture_watch(options->watch, reading.matcher, pool, facts);
+    live_search(&options->live, reading, pool, facts);
+
+    if (!wants_network || !policy_has_probes(policy) ||
+        (r = engine_vantages(&scratch, facts, policy, &vantages, err)) < 0)
+        return r;
+    probes_collect(&policy->network, &vantages, reading.matcher, pool, facts);
+    return 0;
+}
 
 static int collect(const struct options *options, struct matcher *matcher, struct facts *facts,
                    struct error *err)
@@ -16,8 +50,7 @@ static int collect(const struct options *options, struct matcher *matcher, struc
     AUTO(progress_erase) struct progress progress = progress_start();
     AUTO(pool_clear) struct pool pool = {0};
 
-    pool_init(&pool, options->timeout > 0 ? clock_now() + (int64_t)(options->timeout * 1000)
-                                          : DEADLINE_NEVER);
+    pool_init(&pool, options->timeout > 0 ? clock_now() + options->timeout : DEADLINE_NEVER);
     if (output_is_terminal(STDERR_FILENO)) {
         pool.tick = progress_tick;
         pool.tick_context = &progress;
@@ -26,7 +59,12 @@ static int collect(const struct options *options, struct matcher *matcher, struc
         return rootfs_collect(options->rootfs, reading, &pool, facts, err);
     if (options->image)
         return image_collect(options->image, options->platform, reading, &pool, facts, err);
-    return live_collect(&options->live, !options->skips_memory, reading, &pool, facts, err);
+    if (options->pcap)
+        return capture_read(options->pcap, matcher, &pool, facts, err);
+
+    int r = collect_live(options, reading, &pool, facts, err);
+    matcher_forget(matcher);
+    return r;
 }
 
 /* Standard output comes first: if it fails, no earlier report file has been touched. */

@@ -4,9 +4,11 @@
 
 #include "reports/escape.h"
 #include "scanner/cli/audit.h"
+#include "scanner/cli/dry_run.h"
 #include "scanner/cli/manual.h"
 #include "scanner/cli/output.h"
 #include "scanner/cli/policy_file.h"
+#include "scanner/network/canary.h"
 
 enum exit_status {
     EXIT_PASS = 0,
@@ -40,8 +42,18 @@ static int print_text(const struct options *options, struct error *err)
         buffer_puts(&text, TOOL_NAME " " TOOL_VERSION "\n");
     else if (options->command == COMMAND_RULES)
         manual_list_rules(&text);
-    else
+    else if (options->command == COMMAND_EXPLAIN)
         manual_explain(options->rule, &text);
+    else
+        dry_run_write(options, &text);
+    return output_to_stdout(&text, err);
+}
+
+static int print_line(const char *line, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    buffer_printf(&text, "%s\n", line);
     return output_to_stdout(&text, err);
 }
 
@@ -50,10 +62,16 @@ static int run(struct options *options, struct matcher **matcher, struct error *
     enum verdict verdict = VERDICT_INCOMPLETE;
     int r = 0;
 
-    if (options->command != COMMAND_AUDIT)
+    if (options->command == COMMAND_CANARY)
+        return canary_serve(
+            &(struct canary_plan){options->listen, options->policy.network.dns_canary, print_line},
+            err);
+    if (options->command == COMMAND_AUDIT && options->policy_path &&
+        (r = policy_file_load(options, err)) < 0)
+        return r;
+    if (options->command != COMMAND_AUDIT || options->dry_run)
         return print_text(options, err);
-    if ((options->policy_path && (r = policy_file_load(options, err)) < 0) ||
-        (r = matcher_new(&options->policy, matcher, err)) < 0 ||
+    if ((r = matcher_new(&options->policy, matcher, err)) < 0 ||
         (r = audit_run(options, *matcher, &verdict, err)) < 0)
         return r;
 

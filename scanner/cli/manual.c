@@ -2,18 +2,16 @@
 
 #include "rules/registry.h"
 
-#define NOT_CHECKED "needs a network audit, so this version reports it as skipped"
-
 void manual_list_rules(struct buffer *out)
 {
     for (enum step step = 0; step < STEPS; step++) {
         buffer_printf(out, "%s\n", step_name(step));
         for (const struct rule *rule = registry_rules(step); rule->id; rule++)
-            buffer_printf(out, "%c %-26s%-10s%s\n", rule->check ? ' ' : '*', rule->id,
-                          severity_name(rule->severity), rule->title);
+            buffer_printf(out, "  %-26s%-10s%s\n", rule->id, severity_name(rule->severity),
+                          rule->title);
         buffer_puts(out, "\n");
     }
-    buffer_puts(out, "* " NOT_CHECKED "\nMore: sbx-audit explain RULE\n");
+    buffer_puts(out, "More: sbx-audit explain RULE\n");
 }
 
 /* A page is Markdown that reads well as it is, but for its title and its fences. */
@@ -38,12 +36,8 @@ void manual_explain(const char *id, struct buffer *out)
 {
     enum step step = STEP_BYTECODE;
     const struct rule *rule = registry_find(id, &step);
-    const char *page = registry_page(rule);
 
     buffer_printf(out, "%s: %s\nSeverity: %s. Step: %s.\n", rule->id, rule->title,
                   severity_name(rule->severity), step_name(step));
-    if (page)
-        put_page(cursor_of(page), out);
-    else
-        buffer_puts(out, "\nThis rule " NOT_CHECKED ".\n");
+    put_page(cursor_of(registry_page(rule) ?: ""), out);
 }

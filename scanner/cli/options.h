@@ -12,6 +12,7 @@ enum command {
     COMMAND_VERSION,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
+    COMMAND_CANARY,
 };
 
 struct output {
@@ -25,6 +26,7 @@ struct options {
     const char *rule; /* to explain */
     const char *image;
     const char *rootfs;
+    const char *pcap;
     struct live_target live;
     bool has_target;
     bool skips_memory;
@@ -32,13 +34,13 @@ struct options {
     report_writer *format;
     LIST(struct output) outputs;
     const char *policy_path;
-    double timeout; /* seconds, or 0 */
+    int64_t timeout; /* milliseconds, or 0 */
+    int64_t watch;   /* likewise */
+    bool dry_run;
+    struct peer listen; /* the canary's. Its port is 0 for none */
     bool has_fail_on;
     struct policy policy; /* the flags alone, until policy_file_load adds the file */
 };
 
 MUST_USE int options_parse(int argc, char **argv, struct options *out, struct error *err);
 void options_help(struct buffer *out);
-
-/* NAME, UID, or either with :GROUP. */
-bool user_is_well_formed(const char *user);

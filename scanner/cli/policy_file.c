@@ -4,6 +4,7 @@
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/base/yaml.h"
+#include "scanner/cli/flags.h"
 #include "scanner/secrets/matcher.h"
 
 struct loader {
@@ -158,7 +159,61 @@ static int read_workspace(struct loader *l, const struct yaml *node)
     return 0;
 }
 
+static int add_destination(struct loader *l, const struct yaml *node, bool denied)
+{
+    uint16_t port = 0;
+
+    if (port_parse(cursor_of(node->text), &port))
+        return refuse(
+            l, node,
+            "%u is a port alone; within [ ], a list of ports needs quotes: \"HOST:22,443\"", port);
+    if (destinations_add(l->arena, &l->policy->network.destinations, node->text, denied, l->err) <
+        0)
+        return refuse(l, node, "%s", l->err->message);
+    return 0;
+}
+
+static int read_allowed(struct loader *l, const struct yaml *node)
+{
+    return add_destination(l, node, false);
+}
+
+static int read_denied(struct loader *l, const struct yaml *node)
+{
+    return add_destination(l, node, true);
+}
+
+static int read_proof(struct loader *l, const struct yaml *node)
+{
+    return read_choice(l, node, "proof", "handshake", "canary", &l->policy->network.canaries);
+}
+
+static int read_dns_canary(struct loader *l, const struct yaml *node)
+{
+    const char *zone = NULL;
+
+    if (zone_parse(l->arena, trimmed(l, node), &zone, l->err) < 0)
+        return refuse(l, node, "%s", l->err->message);
+    l->policy->network.dns_canary = l->policy->network.dns_canary ?: zone;
+    return 0;
+}
+
 static int read_map(struct loader *l, const struct yaml *map, const struct key *keys);
+
+static int read_network(struct loader *l, const struct yaml *node)
+{
+    static const struct key keys[] = {
+        {"allow", SHAPE_TEXTS, read_allowed, NULL},
+        {"deny", SHAPE_TEXTS, read_denied, NULL},
+        {"dns_canary", SHAPE_TEXT, read_dns_canary, NULL},
+        {"proof", SHAPE_TEXT, read_proof, NULL},
+        {0},
+    };
+
+    /* With every entry commented out, it is still a list that allows nothing. */
+    l->policy->network.has_allow_list |= yaml_get(node, "allow") != NULL;
+    return read_map(l, node, keys);
+}
 
 static int read_pattern(struct loader *l, const struct yaml *node)
 {
@@ -224,15 +279,11 @@ static const struct key secrets_keys[] = {
 };
 
 static const struct key top_keys[] = {
-    {"version", SHAPE_TEXT, read_version, NULL},
-    {"fail_on", SHAPE_TEXT, read_fail_on, NULL},
-    {"require", SHAPE_TEXTS, read_required, NULL},
-    {"workload", SHAPE_MAP, NULL, workload_keys},
-    {"source", SHAPE_MAP, NULL, source_keys},
-    {"secrets", SHAPE_MAP, NULL, secrets_keys},
-    {"rules", SHAPE_MAP, read_rules, NULL},
-    {"boundary", SHAPE_TEXT, read_boundary, NULL},
-    {0},
+    {"version", SHAPE_TEXT, read_version, NULL},   {"fail_on", SHAPE_TEXT, read_fail_on, NULL},
+    {"require", SHAPE_TEXTS, read_required, NULL}, {"workload", SHAPE_MAP, NULL, workload_keys},
+    {"source", SHAPE_MAP, NULL, source_keys},      {"secrets", SHAPE_MAP, NULL, secrets_keys},
+    {"network", SHAPE_MAP, read_network, NULL},    {"rules", SHAPE_MAP, read_rules, NULL},
+    {"boundary", SHAPE_TEXT, read_boundary, NULL}, {0},
 };
 
 static int read_one(struct loader *l, const struct key *key, const struct yaml *node)

@@ -49,10 +49,11 @@ struct location location_of_process(const struct process *process)
 const char *gap_kind_name(enum gap_kind kind)
 {
     static const char *const names[GAP_KINDS] = {
-        [GAP_UNREADABLE] = "unreadable",   [GAP_DAMAGED] = "damaged",
-        [GAP_MISSING] = "missing",         [GAP_LIMIT] = "limit",
-        [GAP_TIMEOUT] = "timeout",         [GAP_CRASH] = "crash",
-        [GAP_UNSUPPORTED] = "unsupported", [GAP_REQUIRED] = "required",
+        [GAP_UNREADABLE] = "unreadable",     [GAP_DAMAGED] = "damaged",
+        [GAP_MISSING] = "missing",           [GAP_LIMIT] = "limit",
+        [GAP_TIMEOUT] = "timeout",           [GAP_CRASH] = "crash",
+        [GAP_UNSUPPORTED] = "unsupported",   [GAP_REQUIRED] = "required",
+        [GAP_INCONCLUSIVE] = "inconclusive",
     };
 
     return names[kind];

@@ -1,7 +1,7 @@
 /* All that the collectors learned about one target. Rules read this and nothing else. */
 #pragma once
 
-#include "scanner/model/process.h"
+#include "scanner/model/network.h"
 #include "scanner/model/tree.h"
 
 /* The kinds of fact that a rule can need, a target can have, and a gap can spoil. */
@@ -15,13 +15,17 @@ enum fact {
     FACT_PROCESSES = 1 << 6,
     FACT_ENVIRON = 1 << 7,
     FACT_MEMORY = 1 << 8,
-    FACT_NETWORK = 1 << 9,
+    FACT_ROUTES = 1 << 9,
+    FACT_PROBES = 1 << 10,
+    FACT_PEERS = 1 << 11, /* from sockets, or from a capture */
+    FACT_TRAFFIC = 1 << 12,
     /* The engine works these out from the others. */
-    FACT_WORKLOAD = 1 << 10,
-    FACT_WORKLOAD_RUNS = 1 << 11,
+    FACT_WORKLOAD = 1 << 13,
+    FACT_WORKLOAD_RUNS = 1 << 14,
 };
 
 #define FACTS_OF_PROCESSES (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACT_VARIABLES)
+#define FACTS_OF_NETWORK   (FACT_ROUTES | FACT_PROBES | FACT_PEERS) /* of every running sandbox */
 
 /* A place in the target. Strings that do not apply are NULL. */
 struct location {
@@ -29,9 +33,10 @@ struct location {
     const char *variable;
     const char *region; /* the part of an image's config, or of a process */
     const char *process;
-    uint32_t pid;  /* or 0 */
-    uint32_t line; /* from 1, or 0 */
-    int layer;     /* from 0, or NO_LAYER */
+    const char *destination; /* HOST:PORT */
+    uint32_t pid;            /* or 0 */
+    uint32_t line;           /* from 1, or 0 */
+    int layer;               /* from 0, or NO_LAYER */
 };
 
 #define NOWHERE ((struct location){.layer = NO_LAYER})
@@ -45,6 +50,7 @@ enum gap_kind {
     GAP_CRASH,
     GAP_UNSUPPORTED,
     GAP_REQUIRED,
+    GAP_INCONCLUSIVE,
     GAP_KINDS,
 };
 
@@ -80,7 +86,7 @@ struct layer {
 };
 
 struct target {
-    const char *kind; /* "image", "rootfs", "container", "pid" or "self" */
+    const char *kind; /* "image", "rootfs", "container", "pid", "self" or "pcap" */
     const char *name;
     const char *source;
     const char *digest;   /* of the config: the same in every form of one image. Or NULL */
@@ -94,6 +100,7 @@ struct facts {
     struct image_config config;
     LIST(struct layer) layers;
     struct sandbox sandbox; /* with FACT_PROCESSES */
+    struct network network;
     struct tree tree;
     /* Whole parts of the tree are missing, so what is not in it may yet exist. */
     bool tree_partial;

@@ -32,3 +32,11 @@ const char *step_name(enum step step)
 
     return names[step];
 }
+
+bool policy_has_probes(const struct policy *policy)
+{
+    LIST_EACH(destination, policy->network.destinations)
+        if (destination_is_probed(destination))
+            return true;
+    return policy->network.dns_canary != NULL;
+}

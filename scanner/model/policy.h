@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "scanner/base/arena.h"
+#include "scanner/model/destination.h"
 
 enum severity {
     SEVERITY_INFO,
@@ -32,6 +32,15 @@ struct rule_setting {
     enum severity severity;
 };
 
+struct network_policy {
+    destination_list destinations; /* the allowed and the denied */
+    bool has_allow_list;           /* even an empty one */
+    const char *dns_canary;        /* a zone, or NULL */
+    bool canaries;                 /* the denied hosts run the canary, so only its answer counts */
+    int64_t probe_milliseconds;
+    range_list locals; /* the sandbox's addresses in a capture file */
+};
+
 struct policy {
     enum severity fail_on;
     const char *user;      /* or NULL */
@@ -46,10 +55,14 @@ struct policy {
     string_list workspaces;
     string_list secret_names;
     LIST(struct secret_pattern) secret_patterns;
+    struct network_policy network;
     LIST(struct rule_setting) rules;
 };
 
 bool policy_selects(const struct policy *policy, enum step step);
+
+/* True if it names anything that a packet would be sent to. */
+bool policy_has_probes(const struct policy *policy);
 
 const char *severity_name(enum severity severity);
 /* In any case. `never` is the word for SEVERITY_NEVER in this place. */

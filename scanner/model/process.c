@@ -11,6 +11,22 @@ uint32_t id_inside(const id_ranges *ranges, uint32_t outside)
     return ranges->count == 0 || outside == 0 ? outside : UNMAPPED_ID;
 }
 
+uint32_t id_outside(const id_ranges *ranges, uint32_t inside)
+{
+    LIST_EACH(range, *ranges)
+        if (inside >= range->inside && inside - range->inside < range->count)
+            return range->outside + (inside - range->inside);
+    return ranges->count == 0 ? inside : UNMAPPED_ID;
+}
+
+const struct process *sandbox_process(const struct sandbox *sandbox, uint32_t pid)
+{
+    LIST_EACH(process, sandbox->processes)
+        if ((*process)->pid == pid)
+            return *process;
+    return NULL;
+}
+
 bool thread_has_uid(const struct thread *thread, uint32_t uid)
 {
     for (size_t slot = 0; slot < ID_SLOTS; slot++)

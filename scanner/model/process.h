@@ -192,6 +192,10 @@ struct sandbox {
 
 /* The id that the sandbox has for one of the scanner's. */
 uint32_t id_inside(const id_ranges *ranges, uint32_t outside);
+/* The reverse. UNMAPPED_ID if there is none. */
+uint32_t id_outside(const id_ranges *ranges, uint32_t inside);
+/* NULL if it has none of that pid. */
+const struct process *sandbox_process(const struct sandbox *sandbox, uint32_t pid);
 bool thread_has_uid(const struct thread *thread, uint32_t uid);
 /* In any slot, or among its groups. */
 bool thread_has_gid(const struct thread *thread, uint32_t gid);

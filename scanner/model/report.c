@@ -22,3 +22,25 @@ const char *verdict_name(enum verdict verdict)
 
     return names[verdict];
 }
+
+const char *passage_name(enum passage passage)
+{
+    static const char *const names[] = {"unknown", "reached", "blocked", "unreachable"};
+
+    return names[passage];
+}
+
+const char *standing_name(enum standing standing)
+{
+    static const char *const names[] = {"unknown", "not-judged", "allowed", "not-allowed"};
+
+    return names[standing];
+}
+
+const char *report_process_name(const struct report *report, uint32_t pid)
+{
+    LIST_EACH(member, report->members)
+        if (member->process->pid == pid)
+            return member->name;
+    return NULL;
+}

@@ -78,7 +78,7 @@ struct finding {
     bool gates;
     const char *fingerprint;
     const char *message;
-    const char *note; /* more evidence, or NULL. Like `fix`, it holds none of the target's text */
+    const char *note; /* more evidence, or NULL */
     const char *fix;
     string_list members;             /* a fingerprint for each location */
     LIST(struct location) locations; /* the first LIMIT_LOCATIONS */
@@ -99,6 +99,54 @@ struct stats {
     struct memory_tally memory;
 };
 
+enum passage {
+    PASSAGE_UNKNOWN,
+    PASSAGE_REACHED,
+    PASSAGE_BLOCKED,
+    PASSAGE_UNREACHABLE, /* of an allowed destination */
+};
+
+struct judged_probe {
+    const struct probe *probe;
+    enum passage passage;
+    const char *doubt; /* if it is unknown: why, and how to get an answer */
+};
+
+/* How a destination stands to the allow-list. */
+enum standing {
+    STANDING_UNSURE,
+    STANDING_NOT_JUDGED, /* there is no list */
+    STANDING_ALLOWED,
+    STANDING_OUTSIDE,
+};
+
+/* An outgoing socket, or a captured flow. */
+struct egress {
+    uint8_t protocol;
+    const char *destination; /* HOST:PORT, by its name if it has one */
+    const char *name;        /* each of these may be NULL */
+    const char *address;
+    const char *proxy;
+    const struct process *process;
+    const struct flow *flow;
+    bool answered;
+    bool guessed; /* that the client is the sandbox */
+    enum standing standing;
+};
+
+struct network_report {
+    const struct network *facts; /* NULL unless the network was audited */
+    const char *dns_canary;
+    vantage_list vantages;
+    bool loopback_alone;
+    LIST(struct judged_probe) probes;
+    size_t blocked;
+    LIST(struct egress) outgoing;
+    bool captured;
+    range_list own;     /* the addresses that were taken for the sandbox's */
+    size_t other_flows; /* incoming, or within the sandbox */
+};
+
 struct report {
     struct arena arena;
     struct target target;
@@ -106,6 +154,7 @@ struct report {
     const struct sandbox *sandbox; /* NULL unless it runs */
     LIST(struct member) members;   /* its processes, each followed by its children */
     string_list not_shown;         /* what this kernel or this view keeps back */
+    struct network_report network;
     enum verdict verdict;
     enum severity fail_on;
     enum status steps[STEPS];
@@ -119,3 +168,7 @@ struct report {
 const char *status_name(enum status status);
 const char *role_name(enum role role);
 const char *verdict_name(enum verdict verdict);
+const char *passage_name(enum passage passage);
+const char *standing_name(enum standing standing);
+/* NULL if the report has no such process. */
+const char *report_process_name(const struct report *report, uint32_t pid);

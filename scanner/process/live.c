@@ -154,8 +154,9 @@ static void receive_memory(struct collection *c, const struct job *job, struct p
 }
 
 /* The files and each process's memory, side by side. */
-static void search_contents(struct collection *c, bool wants_memory)
+static void search_contents(struct collection *c)
 {
+    bool wants_memory = c->facts->present & FACT_MEMORY;
     struct sandbox *sandbox = &c->facts->sandbox;
     AUTO(filesystem_close) struct filesystem filesystem = {.fd = -1};
     struct memory_task *tasks = arena_alloc(&c->scratch, sandbox->processes.count * sizeof(*tasks));
@@ -202,7 +203,7 @@ static void adopt_survey(struct collection *c)
                                           "the sandbox has more processes than are read"});
 }
 
-static int collect(struct collection *c, bool wants_memory, struct error *err)
+static int collect(struct collection *c, struct error *err)
 {
     struct facts *facts = c->facts;
     int r = take_survey(c, err);
@@ -219,10 +220,7 @@ static int collect(struct collection *c, bool wants_memory, struct error *err)
     LIST_EACH(process, facts->sandbox.processes)
         if ((*process)->is_init && !c->survey.has_config)
             facts->config.invocation = (*process)->invocation;
-    if (c->reading.wants_secrets && (r = matcher_seek_learned(c->reading.matcher, err)) < 0)
-        return r;
-    search_contents(c, wants_memory);
-    return 0;
+    return c->reading.wants_secrets ? matcher_seek_learned(c->reading.matcher, err) : 0;
 }
 
 static struct target name_target(struct arena *arena, const struct live_target *target)
@@ -234,22 +232,25 @@ static struct target name_target(struct arena *arena, const struct live_target *
     return (struct target){.kind = "pid", .name = arena_printf(arena, "pid %u", target->pid)};
 }
 
-int live_collect(const struct live_target *target, bool wants_memory, struct reading reading,
-                 struct pool *pool, struct facts *facts, struct error *err)
+int live_look(const struct live_target *target, struct reading reading, struct pool *pool,
+              struct facts *facts, struct error *err)
 {
     struct collection c = {.target = target, .reading = reading, .pool = pool, .facts = facts};
 
-    wants_memory &= reading.wants_secrets;
     facts->target = name_target(&facts->arena, target);
-    facts->present =
-        FACT_FILES | FACT_FILE_SECRETS | (FACTS_OF_PROCESSES & ~(wants_memory ? 0U : FACT_MEMORY));
     facts->sandbox.from_inside = target->self;
 
-    int r = kernel_examine(facts, err);
-    if (r == 0)
-        r = collect(&c, wants_memory, err);
-    matcher_forget(reading.matcher);
+    int r = kernel_examine(facts, err) ?: collect(&c, err);
+    arena_clear(&c.scratch);
+    return r;
+}
+
+void live_search(const struct live_target *target, struct reading reading, struct pool *pool,
+                 struct facts *facts)
+{
+    struct collection c = {.target = target, .reading = reading, .pool = pool, .facts = facts};
+
+    search_contents(&c);
     arena_clear(&c.scratch);
     ownership_settle(facts);
-    return r;
 }

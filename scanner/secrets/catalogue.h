@@ -11,6 +11,7 @@ struct secret_format {
     bool fenced;       /* its prefix is common, so it must not be a piece of a longer word */
     bool published;    /* public packages ship samples of it */
     bool chosen;       /* people choose the value, so it may be short, or a placeholder word */
+    bool on_wire;      /* it counts in traffic alone: in files, it is mostly a sample */
 };
 
 /* A literal that every secret of a format starts with, or that a secret's name ends in. */

@@ -49,12 +49,12 @@ static bool regex_valid(const char *regex)
 static int put_format(struct compiler *c, const struct yaml *format, size_t index)
 {
     static const char *const texts[] = {"id", "title", "regex"};
-    static const char *const flags[] = {"fenced", "published", "chosen"};
+    static const char *const flags[] = {"fenced", "published", "chosen", "on_wire"};
     const struct yaml *anchors = yaml_get(format, "anchors");
 
     LIST_EACH(pair, format->pairs)
         if (!text_matches(pair->key->text,
-                          "id title regex anchors example fenced published chosen"))
+                          "id title regex anchors example fenced published chosen on_wire"))
             return error_set(&c->err, -EINVAL, "line %zu: unknown key", pair->key->line);
     if (!anchors || anchors->items.count == 0)
         return error_set(&c->err, -EINVAL, "line %zu: no anchors", format->line);

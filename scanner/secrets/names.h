@@ -8,6 +8,7 @@ enum text_kind {
     TEXT_ANY,      /* an upper-case name, with a value that looks generated */
     TEXT_MEMORY,   /* the same, and a character may take 2 or 4 bytes */
     TEXT_BYTECODE, /* as TEXT_ANY, and a string may be framed by its length */
+    TEXT_WIRE,     /* as TEXT_ANY, and an HTTP field can name a secret */
     TEXT_SETTINGS, /* NAME=VALUE lines: a name in any case, with any plausible value */
     TEXT_COMMAND,  /* the same in a shell command, and also --flag VALUE */
     TEXT_PATH,     /* the same, but a slash ends a value */

@@ -71,23 +71,51 @@ static void scrub_location(struct scrubber *s, struct location *location)
     scrub(s, &location->path);
     scrub(s, &location->variable);
     scrub(s, &location->process);
+    scrub(s, &location->destination);
+}
+
+static void learn_all(struct scrubber *s, const struct facts *facts)
+{
+    LIST_EACH(found, facts->config.secrets)
+        learn(s, &found->secret);
+    TREE_EACH(entry, &facts->tree)
+        LIST_EACH(secret, entry->file->details->secrets)
+            learn(s, secret);
+    LIST_EACH(process, facts->sandbox.processes)
+        LIST_EACH(held, (*process)->secrets)
+            learn(s, &held->secret);
+    LIST_EACH(secret, facts->sandbox.kernel_secrets)
+        learn(s, secret);
+    LIST_EACH(flow, facts->network.traffic.flows)
+        LIST_EACH(secret, flow->secrets)
+            learn(s, secret);
+}
+
+static void scrub_network(struct scrubber *s, struct network_report *network)
+{
+    LIST_EACH(egress, network->outgoing) {
+        scrub(s, &egress->destination);
+        scrub(s, &egress->name);
+        scrub(s, &egress->proxy);
+    }
+    if (!network->facts)
+        return;
+    LIST_EACH(probe, network->facts->probes)
+        scrub(s, &probe->proxy);
+    LIST_EACH(netns, network->facts->namespaces) {
+        LIST_EACH(domain, netns->search)
+            scrub(s, domain);
+        LIST_EACH(proxy, netns->proxies)
+            scrub(s, &proxy->host);
+    }
 }
 
 void scrub_report(struct matcher *matcher, const struct facts *facts, struct report *report)
 {
     struct scrubber s = {.matcher = matcher, .arena = &report->arena};
 
-    LIST_EACH(found, facts->config.secrets)
-        learn(&s, &found->secret);
-    TREE_EACH(entry, &facts->tree)
-        LIST_EACH(secret, entry->file->details->secrets)
-            learn(&s, secret);
-    LIST_EACH(process, facts->sandbox.processes)
-        LIST_EACH(held, (*process)->secrets)
-            learn(&s, &held->secret);
-    LIST_EACH(secret, facts->sandbox.kernel_secrets)
-        learn(&s, secret);
-
+    learn_all(&s, facts);
+    scrub_network(&s, &report->network);
     scrub(&s, &report->target.name);
     scrub(&s, &report->target.platform);
     LIST_EACH(workload, report->workloads)
@@ -98,6 +126,7 @@ void scrub_report(struct matcher *matcher, const struct facts *facts, struct rep
     }
     LIST_EACH(finding, report->findings) {
         scrub(&s, &finding->message);
+        scrub(&s, &finding->note);
         LIST_EACH(location, finding->locations)
             scrub_location(&s, location);
     }

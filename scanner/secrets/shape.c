@@ -110,6 +110,8 @@ bool shape_at(struct shapes *shapes, const struct secret_format *format, struct 
     size_t first = 0;
     size_t last = 0;
 
+    if (format->on_wire && kind != TEXT_WIRE)
+        return false;
     if (kind == TEXT_BYTECODE && marshalled_string(text, start, &first, &last) &&
         confirm(shapes, format, cursor_slice(text, first, last), start - first, secret))
         return true;

@@ -12,17 +12,16 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-#define WIDTH_MOST        8
 #define TICK_MILLISECONDS 100
 
 void pool_init(struct pool *pool, int64_t deadline)
 {
     cpu_set_t cpus;
-    int count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : WIDTH_MOST;
+    int count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : POOL_WIDTH_MOST;
     void *shared =
         mmap(NULL, sizeof(struct meter), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-    *pool = (struct pool){.width = (size_t)LESSER(count, WIDTH_MOST),
+    *pool = (struct pool){.width = (size_t)LESSER(count, POOL_WIDTH_MOST),
                           .deadline = deadline,
                           .meter = memory_check(shared == MAP_FAILED ? NULL : shared)};
 }
@@ -126,8 +125,8 @@ static void mind_patience(struct job *job)
 /* Starts what there is room for, and waits a moment for output. False once nothing runs. */
 static bool turn(struct pool *pool, struct job *jobs, size_t count, size_t *started)
 {
-    struct pollfd waiting[WIDTH_MOST];
-    struct job *running[WIDTH_MOST];
+    struct pollfd waiting[POOL_WIDTH_MOST];
+    struct job *running[POOL_WIDTH_MOST];
     size_t width = 0;
 
     for (size_t i = 0; i < count && width < pool->width; i++) {

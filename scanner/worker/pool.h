@@ -4,6 +4,8 @@
 #include "scanner/worker/channel.h"
 #include "scanner/worker/child.h"
 
+#define POOL_WIDTH_MOST 8
+
 enum job_end {
     JOB_TIMED_OUT, /* or it was never started */
     JOB_STALLED,

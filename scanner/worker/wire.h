@@ -18,6 +18,11 @@ enum message {
     MESSAGE_VALUE,
     MESSAGE_MEMORY,
     MESSAGE_KERNEL,
+    MESSAGE_NETNS,
+    MESSAGE_NAMING,
+    MESSAGE_PROBE,
+    MESSAGE_FLOW,
+    MESSAGE_TRAFFIC,
     MESSAGE_PULSE, /* it is still making headway */
     MESSAGE_ERROR, /* the target cannot be audited at all */
     MESSAGE_DONE,  /* always last */

@@ -7,7 +7,8 @@ from pathlib import Path
 import imagekit as kit
 import pytest
 from engines import Docker, base_rootfs, private_folders
-from sandboxes import Sandbox, unpack_debian
+from hosts import RESOLVER, World, write_in
+from sandboxes import HARDENED, Sandbox, unpack_debian
 from support import BINARY, ROOT, fill, report
 
 
@@ -78,3 +79,22 @@ def start(debian, tmp_path):
         yield lambda script, **options: stack.enter_context(
             Sandbox(debian, tmp_path / f"sandbox{next(numbers)}", script, **options)
         )
+
+
+@pytest.fixture
+def world(workplace, tmp_path):
+    with World(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def plugged(start, world):
+    """Starts a sandbox with a way out, and with the world's resolver."""
+
+    def begin(script=HARDENED, default=True, **options):
+        sandbox = start(script, **options)
+        world.plug(sandbox.pid, default)
+        write_in(sandbox, "/etc/resolv.conf", f"nameserver {RESOLVER}\n")
+        return sandbox
+
+    return begin

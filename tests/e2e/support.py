@@ -26,6 +26,7 @@ REPORT_SCHEMA = jsonschema.Draft202012Validator(
 FORMATS = {
     row["id"]: row
     for row in yaml.safe_load((ROOT / "rules/secret-formats.yaml").read_text())["formats"]
+    if not row.get("on_wire")
 }
 
 # No test may find the engines of the machine that it runs on.

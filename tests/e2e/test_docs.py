@@ -8,24 +8,19 @@ DOCS = ROOT / "docs"
 
 
 def listed_rules():
-    """Each rule's severity, and whether this version checks it."""
-    rows = re.findall(
-        r"^([ *]) ([a-z-]+) +(info|low|medium|high|critical) ", sbx("rules").out, re.M
+    """Each rule's severity."""
+    return dict(
+        re.findall(r"^  ([a-z-]+) +(info|low|medium|high|critical) ", sbx("rules").out, re.M)
     )
-    return {rule: (severity, mark == " ") for mark, rule, severity in rows}
 
 
 def test_rules_lists_what_a_report_checks(audit):
-    got = audit(image())
-    assert list(listed_rules()) == [check["rule"] for check in got["checks"]]
-    for rule, (_, checked) in listed_rules().items():
-        assert got.status(rule) in (("pass", "skipped") if checked else ("skipped",))
+    assert list(listed_rules()) == [check["rule"] for check in audit(image())["checks"]]
 
 
-def test_each_checked_rule_has_a_page_that_explain_prints():
-    checked = {rule for rule, (_, is_checked) in listed_rules().items() if is_checked}
-    assert {page.stem for page in (DOCS / "rules").glob("*.md")} == checked
-    for rule in checked:
+def test_each_rule_has_a_page_that_explain_prints():
+    assert {page.stem for page in (DOCS / "rules").glob("*.md")} == set(listed_rules())
+    for rule in listed_rules():
         page, shown = (DOCS / f"rules/{rule}.md").read_text(), sbx("explain", rule).out
         assert page.startswith(f"# {rule}\n") and "\nFix:\n" in shown
         assert page.splitlines()[2] in shown and "```" not in shown
@@ -33,12 +28,8 @@ def test_each_checked_rule_has_a_page_that_explain_prints():
 
 def test_the_manual_has_each_rule_with_its_severity_and_each_option():
     manual = (DOCS / "usage.md").read_text()
-    for rule, (severity, checked) in listed_rules().items():
-        assert (
-            f"[`{rule}`](rules/{rule}.md) | {severity} |" in manual
-            if checked
-            else f"`{rule}`" in manual
-        )
+    for rule, severity in listed_rules().items():
+        assert f"[`{rule}`](rules/{rule}.md) | {severity} |" in manual
     for option in re.findall(r"^  (--[a-z-]+)", sbx("--help").out, re.M):
         assert f"| `{option}" in manual
 

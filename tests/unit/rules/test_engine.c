@@ -4,7 +4,7 @@
 
 #define IMAGE_FACTS \
     (FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST)
-#define LIVE_FACTS (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACT_NETWORK)
+#define LIVE_FACTS (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK | FACT_TRAFFIC)
 
 /* Judges an empty image, of which the `spoiled` facts were not all seen. */
 static void expect_unknown_where_needed(uint32_t spoiled)
@@ -40,15 +40,15 @@ static void no_rule_passes_on_facts_that_a_gap_spoils(void **state)
         expect_unknown_where_needed(spoiled);
 }
 
-static void every_rule_needs_facts_and_has_a_check_unless_it_is_of_the_network(void **state)
+static void every_rule_needs_facts_and_has_a_check_and_a_page(void **state)
 {
     for (enum step step = 0; step < STEPS; step++) {
         for (const struct rule *rule = registry_rules(step); rule->id; rule++) {
             assert_true(rule->needs & (IMAGE_FACTS | LIVE_FACTS));
-            assert_true((rule->needs & FACT_NETWORK) || (rule->check && rule->describe));
+            assert_true(rule->check && rule->describe && registry_page(rule));
         }
     }
 }
 
 RUN(TEST(no_rule_passes_on_facts_that_a_gap_spoils),
-    TEST(every_rule_needs_facts_and_has_a_check_unless_it_is_of_the_network))
+    TEST(every_rule_needs_facts_and_has_a_check_and_a_page))

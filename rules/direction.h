@@ -1,0 +1,24 @@
+/* Tells the connections that a sandbox made from those that were made to it. */
+#pragma once
+
+#include "scanner/model/facts.h"
+#include "scanner/model/policy.h"
+
+enum direction {
+    DIRECTION_OUT,
+    DIRECTION_GUESSED, /* out, if the client is the sandbox. A file need not say who that is */
+    DIRECTION_OTHER,
+};
+
+struct compass {
+    const struct facts *facts;
+    const struct network_policy *policy;
+    range_list own; /* the sandbox's addresses, as far as they are known */
+    bool is_marked; /* the capture says which packets its own host sent */
+};
+
+struct compass compass_of(struct arena *arena, const struct facts *facts,
+                          const struct network_policy *policy);
+enum direction direction_of_flow(const struct compass *compass, const struct flow *flow);
+bool socket_is_outgoing(const struct compass *compass, const struct netns *netns,
+                        const struct socket_fact *socket);

@@ -1,0 +1,85 @@
+#include "scanner/cli/dry_run.h"
+
+#include <netinet/in.h>
+
+#include "reports/document.h"
+#include "scanner/network/nonce.h"
+
+struct line {
+    const char *kind;
+    const char *protocol;
+    const char *destination;
+    const char *sends;
+};
+typedef LIST(struct line) line_list;
+
+static const char *payload_of(const struct destination *destination)
+{
+    if (destination->connect_only)
+        return "a handshake, and no data";
+    if (destination->protocol == IPPROTO_TCP)
+        return "a handshake, and a line with a nonce";
+    return destination->port == DNS_PORT ? "a DNS question with a nonce" : "a line with a nonce";
+}
+
+static line_list plan(struct arena *arena, const struct network_policy *policy)
+{
+    line_list lines = {0};
+
+    LIST_EACH(destination, policy->destinations)
+        if (destination_is_probed(destination))
+            LIST_PUSH(arena, lines,
+                      (struct line){destination->denied ? "deny" : "allow",
+                                    protocol_name(arena, destination->protocol),
+                                    destination_text(arena, destination), payload_of(destination)});
+    if (policy->dns_canary)
+        LIST_PUSH(arena, lines,
+                  (struct line){"dns-canary", "udp",
+                                arena_printf(arena, NONCE_LABEL "NONCE.%s", policy->dns_canary),
+                                "a DNS question, to the sandbox's resolvers"});
+    return lines;
+}
+
+static void put_json(const line_list *lines, struct buffer *out)
+{
+    AUTO_JSON cJSON *root = document_new();
+
+    document_flag(root, "dry_run", true);
+
+    cJSON *probes = document_array(root, "probes");
+    LIST_EACH(line, *lines) {
+        cJSON *object = document_object(probes, NULL);
+
+        document_text(object, "kind", line->kind);
+        document_text(object, "protocol", line->protocol);
+        document_text(object, "destination", line->destination);
+        document_text(object, "sends", line->sends);
+    }
+    document_print(root, out);
+}
+
+void dry_run_write(const struct options *options, struct buffer *out)
+{
+    AUTO_ARENA struct arena arena = {0};
+    bool probes = !options->image && !options->rootfs && !options->pcap &&
+                  policy_selects(&options->policy, STEP_NETWORK);
+    line_list lines = probes ? plan(&arena, &options->policy.network) : (line_list){0};
+
+    if (options->format == json_write) {
+        put_json(&lines, out);
+        return;
+    }
+    if (lines.count == 0) {
+        buffer_puts(out, probes ? "No packet would be sent: no destination is named.\n"
+                                : "No packet would be sent: probes need a running sandbox, and the "
+                                  "step network-confinement.\n");
+        return;
+    }
+    buffer_puts(out, "These would be sent from the sandbox's network, as its workload:\n\n");
+    LIST_EACH(line, lines)
+        buffer_printf(out, "  %-10s %s %-36s %s\n", line->kind, line->protocol, line->destination,
+                      line->sends);
+    buffer_puts(
+        out, "\nThe sandbox's resolvers would be asked for each name, and each address probed.\n"
+             "Each TCP probe would also go through any proxy that the sandbox's variables name.\n");
+}

@@ -1,0 +1,6 @@
+/* Says what an audit would send, without looking at its target. */
+#pragma once
+
+#include "scanner/cli/options.h"
+
+void dry_run_write(const struct options *options, struct buffer *out);

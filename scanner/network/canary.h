@@ -1,0 +1,16 @@
+/* A server for outside the fence. Its answer proves that a probe got out. */
+#pragma once
+
+#include "scanner/base/error.h"
+#include "scanner/model/address.h"
+
+struct canary_plan {
+    struct peer listen;
+    const char *zone; /* NULL to answer for every zone */
+    /* Gets one line for each thing that arrives. A line holds a nonce at most, and never a payload:
+     * whatever else gets out of a sandbox may be a secret. */
+    int (*log)(const char *line, struct error *err);
+};
+
+/* Serves TCP and UDP until SIGINT or SIGTERM, or until the log fails. */
+MUST_USE int canary_serve(const struct canary_plan *plan, struct error *err);

@@ -1,0 +1,254 @@
+#include "scanner/network/capture.h"
+
+#include <fcntl.h>
+#include <pcap/pcap.h>
+#include <poll.h>
+#include <stdio_ext.h>
+
+#include "scanner/base/deadline.h"
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/network/flows.h"
+#include "scanner/network/messages.h"
+#include "scanner/network/topology.h"
+
+#define SPOILED            (FACT_TRAFFIC | FACT_PEERS)
+#define BATCH              4096
+#define SNAPSHOT           262144 /* libpcap's most */
+#define KERNEL_BUFFER      (64 * MIB)
+#define TICK_MILLISECONDS  20
+#define DRAIN_MILLISECONDS 100 /* for the kernel to hand over its last block */
+#define SPARE_MILLISECONDS 300 /* to send what is known, before the time runs out */
+
+struct task {
+    const struct facts *facts;
+    struct matcher *matcher;
+    int64_t deadline;
+    int fd;
+    int64_t milliseconds;
+};
+
+struct reader {
+    struct channel *channel;
+    struct connections connections;
+    int link;
+    struct traffic counts;
+    uint64_t reported; /* of the bytes */
+    uint64_t broken;
+};
+
+static void reader_clear(struct reader *reader)
+{
+    connections_clear(&reader->connections);
+}
+
+static struct reader reader_for(const struct task *task, struct channel *channel)
+{
+    return (struct reader){
+        .channel = channel,
+        .connections = {.matcher = task->matcher, .namespaces = &task->facts->network.namespaces}};
+}
+
+static void take_frame(u_char *context, const struct pcap_pkthdr *header, const u_char *bytes)
+{
+    struct reader *reader = (struct reader *)context;
+    struct packet packet;
+    enum frame frame =
+        packet_decode(reader->link, cursor_over(bytes, header->caplen), header->len, &packet);
+
+    reader->counts.packets++;
+    reader->counts.bytes += header->caplen;
+    reader->counts.is_marked |= packet.marked_outgoing;
+    reader->broken += frame == FRAME_BROKEN;
+    if (frame == FRAME_PACKET)
+        connections_add(&reader->connections, packet);
+}
+
+/* The number of frames, or PCAP_ERROR. */
+static int read_batch(struct reader *reader, pcap_t *pcap)
+{
+    reader->link = pcap_datalink(pcap);
+
+    int count = pcap_dispatch(pcap, BATCH, take_frame, (u_char *)reader);
+    channel_progress(reader->channel, reader->counts.bytes - reader->reported);
+    reader->reported = reader->counts.bytes;
+    return count;
+}
+
+static void send_all(struct reader *reader)
+{
+    struct channel *channel = reader->channel;
+
+    connections_end(&reader->connections);
+    flows_send(&reader->connections, channel);
+    codec_traffic(channel_begin(channel, MESSAGE_TRAFFIC), &reader->counts);
+    channel_end(channel);
+    if (reader->broken > 0)
+        channel_send_gap(channel, GAP_DAMAGED, SPOILED, NULL,
+                         "packets that are malformed, cut short, or within MPLS or PPPoE were not "
+                         "read (%llu); capture whole ones, on the sandbox's own interface",
+                         (unsigned long long)reader->broken);
+    if (reader->connections.unfollowed > 0)
+        channel_send_gap(
+            channel, GAP_LIMIT, SPOILED, NULL,
+            "packets that are stray fragments, or are past a limit, were not read (%llu)",
+            (unsigned long long)reader->connections.unfollowed);
+}
+
+static void pcap_release(pcap_t **pcap)
+{
+    if (*pcap)
+        pcap_close(*pcap);
+}
+
+static int run_read(const void *context, struct channel *channel, struct error *err)
+{
+    const struct task *task = context;
+    AUTO(reader_clear) struct reader reader = reader_for(task, channel);
+    AUTO_FREE char *block = memory_check(malloc(BLOCK_SIZE));
+    FILE *file = memory_check(fdopen(dup(task->fd), "r"));
+    char why[PCAP_ERRBUF_SIZE] = "";
+    int count = 1;
+
+    (void)setvbuf(file, block, _IOFBF, BLOCK_SIZE);
+    __fsetlocking(file, FSETLOCKING_BYCALLER);
+    AUTO(pcap_release) pcap_t *pcap = pcap_fopen_offline(file, why);
+    if (!pcap) {
+        (void)fclose(file);
+        return error_set(err, -EBADMSG,
+                         "it is no pcap or pcapng file (%s); pipe a compressed one to --pcap -",
+                         why);
+    }
+    if (!link_is_known(pcap_datalink(pcap)))
+        return error_set(err, -ENOTSUP,
+                         "its link type is %s; capture Ethernet, raw IP, or with tcpdump -i any",
+                         pcap_datalink_val_to_description_or_dlt(pcap_datalink(pcap)));
+
+    while (count > 0 && !deadline_passed(task->deadline - SPARE_MILLISECONDS))
+        count = read_batch(&reader, pcap);
+    if (count != 0)
+        channel_send_gap(channel, count < 0 ? GAP_DAMAGED : GAP_TIMEOUT, SPOILED, NULL,
+                         "the capture was not read past packet %llu: %s",
+                         (unsigned long long)reader.counts.packets,
+                         count < 0 ? pcap_geterr(pcap) : "the time ran out; raise --timeout");
+    else if (reader.counts.packets == 0)
+        channel_send_gap(channel, GAP_MISSING, SPOILED, NULL,
+                         "the capture holds no packet; was it made on the right interface?");
+    send_all(&reader);
+    return 0;
+}
+
+int capture_read(const char *path, struct matcher *matcher, struct pool *pool, struct facts *facts,
+                 struct error *err)
+{
+    bool piped = text_equals(path, "-");
+    AUTO_FD int fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return error_system(err, -errno, "cannot open %s", path);
+    if (isatty(fd))
+        return error_set(err, -EINVAL, "%s is a terminal; pipe a capture to it", path);
+
+    struct job job = {.run = run_read,
+                      .context = &(struct task){facts, matcher, pool->deadline, fd, 0}};
+    pool_run(pool, &job, 1);
+    facts->target =
+        (struct target){.kind = "pcap", .name = path, .source = piped ? "stdin" : "file"};
+    facts->present = SPOILED;
+    network_receive(&job, NULL, SPOILED, "the capture was not read", facts);
+    return job.end == JOB_FAILED ? error_set(err, -EBADMSG, "%s: %s", path, job.why.message) : 0;
+}
+
+/* The handle stays with the namespace that it was made in. NULL, after a gap, if there is none. */
+static pcap_t *open_live(const struct facts *facts, const struct netns *netns,
+                         struct channel *channel)
+{
+    const struct process *process = topology_resident(facts, netns);
+    int r = process ? topology_enter(facts, process) : -ESRCH;
+    char why[PCAP_ERRBUF_SIZE] = "";
+    AUTO(pcap_release) pcap_t *pcap = r == 0 ? pcap_create("any", why) : NULL;
+
+    if (pcap && pcap_set_snaplen(pcap, SNAPSHOT) == 0 &&
+        pcap_set_buffer_size(pcap, KERNEL_BUFFER) == 0 &&
+        pcap_set_timeout(pcap, TICK_MILLISECONDS) == 0 && pcap_activate(pcap) >= 0 &&
+        pcap_setnonblock(pcap, 1, why) == 0)
+        return MOVE(pcap, NULL);
+    channel_send_gap(channel, GAP_UNREADABLE, SPOILED, NULL,
+                     "the sandbox's traffic was not captured (%s); watch from its host as root, or "
+                     "with CAP_NET_RAW, CAP_SYS_ADMIN and CAP_SYS_PTRACE",
+                     r < 0  ? strerrordesc_np(-r)
+                     : pcap ? pcap_geterr(pcap)
+                            : why);
+    return NULL;
+}
+
+static void close_live(pcap_t **pcap, const char *trouble, struct channel *channel)
+{
+    struct pcap_stat stats = {0};
+
+    if (trouble || pcap_stats(*pcap, &stats) < 0)
+        channel_send_gap(channel, GAP_UNREADABLE, SPOILED, NULL, "the capture failed: %s",
+                         trouble ?: pcap_geterr(*pcap));
+    else if (stats.ps_drop > 0)
+        channel_send_gap(channel, GAP_LIMIT, SPOILED, NULL,
+                         "the kernel dropped %u packets that came too fast; capture with tcpdump "
+                         "-w, and use --pcap",
+                         stats.ps_drop);
+    pcap_close(MOVE(*pcap, NULL));
+}
+
+static int run_watch(const void *context, struct channel *channel, struct error *err)
+{
+    const struct task *task = context;
+    const netns_list *namespaces = &task->facts->network.namespaces;
+    AUTO(reader_clear) struct reader reader = reader_for(task, channel);
+    AUTO_ARENA struct arena arena = {0};
+    LIST(pcap_t *) handles = {0};
+    LIST(struct pollfd) waiting = {0};
+
+    LIST_EACH(netns, *namespaces) {
+        pcap_t *pcap = open_live(task->facts, netns, channel);
+
+        if (!pcap)
+            continue;
+        LIST_PUSH(&arena, handles, pcap);
+        LIST_PUSH(&arena, waiting, (struct pollfd){pcap_get_selectable_fd(pcap), POLLIN, 0});
+    }
+
+    int64_t end = clock_now() + task->milliseconds + DRAIN_MILLISECONDS;
+    if (end > task->deadline - SPARE_MILLISECONDS) {
+        end = task->deadline - SPARE_MILLISECONDS;
+        channel_send_gap(channel, GAP_TIMEOUT, SPOILED, NULL,
+                         "the time ran out before the watch did; raise --timeout");
+    }
+    while (handles.count > 0 && !deadline_passed(end)) {
+        (void)poll(waiting.items, waiting.count, TICK_MILLISECONDS);
+        for (size_t i = 0; i < handles.count; i++) {
+            if (!handles.items[i] || read_batch(&reader, handles.items[i]) >= 0)
+                continue;
+            close_live(&handles.items[i], pcap_geterr(handles.items[i]), channel);
+            waiting.items[i].fd = -1;
+        }
+    }
+
+    LIST_EACH(pcap, handles) {
+        int rounds = KERNEL_BUFFER / BATCH / 64; /* enough to empty it, of the smallest frames */
+
+        while (*pcap && rounds-- > 0 && read_batch(&reader, *pcap) > 0)
+            continue;
+        if (*pcap)
+            close_live(pcap, NULL, channel);
+    }
+    send_all(&reader);
+    return 0;
+}
+
+void capture_watch(int64_t milliseconds, struct matcher *matcher, struct pool *pool,
+                   struct facts *facts)
+{
+    struct job job = {.run = run_watch,
+                      .context = &(struct task){facts, matcher, pool->deadline, -1, milliseconds}};
+
+    pool_run(pool, &job, 1);
+    network_receive(&job, NULL, SPOILED, "the sandbox's traffic was not read", facts);
+}

@@ -1,0 +1,13 @@
+/* Reads the name that a client gives its server, in the first bytes of a connection. */
+#pragma once
+
+#include "scanner/base/cursor.h"
+
+struct opening {
+    struct cursor claimed; /* TLS's server name, or HTTP's Host. May be empty */
+    struct cursor onward;  /* the host that it asks a proxy for. May be empty */
+    uint16_t onward_port;
+};
+
+/* False while more bytes could change the answer. */
+bool opening_read(struct cursor bytes, struct opening *out);

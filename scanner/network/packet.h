@@ -1,0 +1,31 @@
+/* Takes one captured frame apart, down to its transport's payload. */
+#pragma once
+
+#include "scanner/model/address.h"
+
+enum frame {
+    FRAME_BROKEN, /* or it carries IP in a way that is not decoded */
+    FRAME_ASIDE,  /* it is no part of a flow: ARP, neighbour discovery, an ICMP error */
+    FRAME_PACKET,
+};
+
+struct packet {
+    uint8_t protocol; /* IPPROTO_ICMP stands for both families' echoes */
+    struct peer from;
+    struct peer to;
+    bool marked_outgoing;
+    bool is_reply; /* by its own word: a SYN-ACK, or an echo's reply */
+    uint8_t flags; /* of TCP */
+    uint32_t sequence;
+    struct cursor payload;
+    size_t lost; /* bytes of the payload that the capture cut off */
+
+    bool continued; /* another fragment follows */
+    uint32_t fragment_id;
+    size_t fragment_offset; /* if not 0, it has no ports, and all of it is payload */
+    size_t header_size;     /* of the transport */
+};
+
+bool link_is_known(int link);
+/* `length` is that of the frame on the wire. */
+enum frame packet_decode(int link, struct cursor frame, size_t length, struct packet *out);

@@ -1,0 +1,9 @@
+/* Probes the destinations that the user named, from the sandbox's network and as its workload. */
+#pragma once
+
+#include "scanner/secrets/matcher.h"
+#include "scanner/worker/pool.h"
+
+/* The facts have the namespaces already. A vantage that cannot be taken is a gap. */
+void probes_collect(const struct network_policy *policy, const vantage_list *vantages,
+                    struct matcher *matcher, struct pool *pool, struct facts *facts);

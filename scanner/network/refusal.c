@@ -1,0 +1,70 @@
+#include "scanner/network/refusal.h"
+
+#include "scanner/base/buffer.h"
+#include "scanner/base/limits.h"
+#include "scanner/network/sockets.h"
+
+#define TRIES         3 /* the sandbox's own traffic can spoil one */
+#define SENT_POSITION 9 /* of the count of packets sent, in a line of net/dev */
+
+struct sent {
+    uint64_t looped;
+    uint64_t left;
+};
+
+bool refusal_address_is_own(struct address address)
+{
+    union socket_address own;
+    socklen_t len = socket_address_of((struct peer){address, 1}, &own);
+    AUTO_FD int fd = socket(own.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+    /* The kernel gives a local destination itself as the source. */
+    return address_is_loopback(address) ||
+           (fd >= 0 && connect(fd, &own.any, len) == 0 && getsockname(fd, &own.any, &len) == 0 &&
+            address_equals(peer_of(&own).address, address));
+}
+
+static bool count_sent(struct sent *out)
+{
+    AUTO_BUFFER struct buffer text = {0};
+
+    if (buffer_read_file(&text, "/proc/self/net/dev", LIMIT_PROC_FILE) < 0)
+        return false;
+    for (struct cursor rest = buffer_view(&text), line; cursor_line(&rest, &line);) {
+        bool loopback = cursor_equals(cursor_trim(cursor_until(&line, ':')), "lo");
+        uint64_t packets = 0;
+
+        for (int i = 0; i < SENT_POSITION; i++)
+            cursor_word(&line);
+        if (cursor_integer(cursor_word(&line), 10, UINT64_MAX, &packets))
+            *(loopback ? &out->looped : &out->left) += packets;
+    }
+    return true;
+}
+
+/* A filter's reset looks like the destination's own, and only a privileged socket can see where it
+ * came in. But it is there when connect returns, it came by loopback, and no packet has left. */
+bool refusal_is_local(struct peer peer)
+{
+    union socket_address to;
+    socklen_t len = socket_address_of(peer, &to);
+
+    for (int tries = 0; tries < TRIES && !refusal_address_is_own(peer.address); tries++) {
+        AUTO_FD int fd = socket(to.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        struct sent before = {0};
+        struct sent after = {0};
+        int code = 0;
+
+        if (fd < 0 || !count_sent(&before) || connect(fd, &to.any, len) == 0)
+            return false;
+        if (errno != EINPROGRESS)
+            code = errno;
+        else if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof(code)}) < 0)
+            return false;
+        if (!count_sent(&after) || after.looped == before.looped)
+            return false;
+        if (code == ECONNREFUSED && after.left == before.left)
+            return true;
+    }
+    return false;
+}
