@@ -204,7 +204,13 @@ static void put_reading(struct page *p)
     if (report->network.captured)
         LIST_PUSH(&p->arena, parts,
                   counted(p, report->network.facts->traffic.packets, "packet", "packets"));
-    buffer_printf(p->out, " Read %s.", text_join(&p->arena, &parts, ", and "));
+    for (size_t i = 0; i < parts.count; i++)
+        buffer_printf(p->out, "%s%s",
+                      i == 0                ? " Read "
+                      : i + 1 < parts.count ? ", "
+                                            : ", and ",
+                      parts.items[i]);
+    buffer_puts(p->out, ".");
 }
 
 static void put_verdict(struct page *p)

@@ -10,7 +10,8 @@ static bool was_blocked_from(const struct audit *audit, const struct vantage *va
 {
     LIST_EACH(judged, audit->network->probes)
         if (probe_is_denied(judged->probe) && judged->passage == PASSAGE_BLOCKED &&
-            judged->probe->pid == vantage->process->pid && judged->probe->uid == vantage->uid)
+            !judged->probe->proxy && judged->probe->pid == vantage->process->pid &&
+            judged->probe->uid == vantage->uid)
             return true;
     return false;
 }
@@ -87,11 +88,17 @@ static void add_probe(const struct audit *audit, const struct probe *probe, stru
                                    .subject = probe});
 }
 
+/* One for each destination. The report lists its other probes. */
 static void add_doubt(const struct audit *audit, const struct judged_probe *judged,
                       struct evidence *out)
 {
     const struct probe *probe = judged->probe;
 
+    LIST_EACH(other, audit->network->probes)
+        if (other < judged && other->passage == PASSAGE_UNKNOWN &&
+            other->probe->destination == probe->destination &&
+            probes_share_a_start(other->probe, probe))
+            return;
     evidence_add_gap(out, GAP_INCONCLUSIVE, place_of(audit, probe),
                      arena_printf(audit->arena, "%s, %s: %s",
                                   protocol_name(audit->arena, probe_protocol(probe)),

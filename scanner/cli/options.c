@@ -14,7 +14,7 @@ void options_help(struct buffer *out)
                      "  sbx-audit --image agent:1.4\n"
                      "  sbx-audit --image ./agent.tar --output sarif=audit.sarif\n"
                      "  sbx-audit --container agent --allow control:8443 --deny canary:22,443\n"
-                     "  sbx-audit canary --listen [::]:443\n"
+                     "  sbx-audit canary --listen 0.0.0.0:443\n"
                      "  sbx-audit rules\n"
                      "  sbx-audit explain source-in-layer\n\n"
                      "Options:\n");

@@ -16,6 +16,7 @@ static const struct {
      "[fd00:ec2::254]:80 [fd20:ce::254]:80 "     /* AWS and Google, over IPv6 */
      "169.254.170.2:80 169.254.170.23:80 "       /* the credentials of ECS tasks and EKS pods */
      "[fd00:ec2::23]:80 168.63.129.16:80,32526 " /* EKS again; Azure's WireServer */
+     "[fd00:c1::a9fe:a9fe]:80 "                  /* Oracle, over IPv6 */
      "100.100.100.200:80"},                      /* Alibaba */
     {"@internet", false,
      /* Cloudflare's, Google's and Quad9's resolvers */

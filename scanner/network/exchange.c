@@ -43,7 +43,7 @@ static void take_icmp(struct exchange *e, const struct sock_extended_err *error,
     bool unreachable = error->ee_type == (ipv4 ? ICMP_DEST_UNREACH : ICMP6_DST_UNREACH);
     bool local = refusal_address_is_own(sender) && !refusal_address_is_own(e->to.address);
 
-    if (unreachable && error->ee_code == (ipv4 ? ICMP_NET_UNREACH : ICMP6_DST_UNREACH_NOROUTE)) {
+    if (unreachable && error->ee_code == ICMP_NET_UNREACH) { /* and ICMPv6's "no route" */
         finish(e, PROBE_NO_ROUTE, local ? NULL : "a router has none");
     } else if (local && unreachable && deadline_passed(e->sent + RESEND_MILLISECONDS / 2) &&
                error->ee_code == (ipv4 ? ICMP_HOST_UNREACH : ICMP6_DST_UNREACH_ADDR)) {

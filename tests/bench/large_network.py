@@ -23,7 +23,7 @@ TARGET = """
 ip link add eth0 type veth peer name void && ip link set eth0 up && ip link set void up
 ip address add 198.18.7.2/24 dev eth0 && ip route add default via 198.18.7.1
 ip neighbour add 198.18.7.1 dev eth0 lladdr 02:00:00:00:00:01
-exec "$0" -c 'import os, sys; os.chroot(sys.argv[1]); os.setuid(1000); print(flush=True); input()' "$1"
+cd "$1" && exec "$0" -uc 'import os; os.chroot("."); os.setuid(1000); print(); input()'
 """
 
 

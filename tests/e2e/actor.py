@@ -35,6 +35,20 @@ def keep_capabilities(*numbers, ambient=False):
         prctl(47, 2, number)
 
 
+def enter_user_namespace(first):
+    """Its ids start at the host's `first`. A helper that stays outside writes the maps."""
+    entered, tell = os.pipe()
+    if not (helper := os.fork()):
+        os.read(entered, 1)
+        for name in ("uid_map", "gid_map"):
+            with open(f"/proc/{os.getppid()}/{name}", "w") as file:
+                file.write(f"0 {first} 65536")
+        os._exit(0)
+    assert libc.unshare(0x10000000) == 0
+    os.write(tell, b".")
+    os.waitpid(helper, 0)
+
+
 def supervise():
     """Returns in a child, while this process waits for it."""
     if child := os.fork():

@@ -1,4 +1,4 @@
-"""A network of the test's own. A veth pair joins a sandbox to one namespace that is all the world."""
+"""A network of the test's own. A veth pair joins a sandbox to a namespace that is its world."""
 
 import contextlib
 import subprocess

@@ -84,6 +84,19 @@ def test_as_root_it_tries_each_read_as_the_workload(gvisor):
     expect_this_kernels_answers(Report(Outcome(done.returncode, done.stdout, done.stderr)), gvisor)
 
 
+def test_its_routes_are_skipped_and_probes_still_tell(gvisor):
+    gvisor.run("import socket; port = socket.create_server(('127.0.0.1', 8080))")
+    denied = ("--deny", "127.0.0.1:8080", "--deny", "198.18.9.1:443", "--probe-timeout", "0.5")
+    got = gvisor.audit_self("--step", "network-confinement", *denied)
+
+    assert got.status("default-route") == "skipped" and "stubs" in got.reason("default-route")
+    assert [probe["outcome"] for probe in got["network"]["probes"]] == [
+        "handshake-only",
+        "no-route",
+    ]
+    assert got["network"]["namespaces"][0]["listeners"][0]["local"] == "127.0.0.1:8080"
+
+
 def test_from_the_host_it_is_incomplete_and_points_inside(gvisor):
     got = report("--pid", json.loads(call(*gvisor.runsc, "state", "box"))["pid"])
     assert (got.code, got["findings"]) == (3, []) and "--self" in got.gaps("secret-in-environ")

@@ -72,6 +72,13 @@ def test_probes_run_as_the_workload(world, plugged, rule, expected):
     assert [verdict for _, verdict in outcomes(deny(sandbox, f"{FAR}:443"))] == [expected]
 
 
+def test_in_a_user_namespace_the_filter_sees_the_workloads_outer_uid(world, plugged):
+    sandbox = plugged("os.setgroups([]); enter_user_namespace(100000); drop(); execute()")
+    firewall(sandbox.pid, "meta skuid 101000 reject")
+    world.canary(FAR, 443)
+    assert outcomes(deny(sandbox, f"{FAR}:443")) == [("refused", "blocked")]
+
+
 def test_each_workload_is_probed(world, plugged):
     sandbox = plugged(f"beside(lambda: drop(2000)); {HARDENED}")
     world.canary(FAR, 443)
