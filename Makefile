@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 export PYTHONDONTWRITEBYTECODE = 1
 MAKEFLAGS += --no-print-directory
 
-.PHONY: build demo test bench clean
+.PHONY: build portable demo test bench clean
 
 build:
 	@.ci/need build
@@ -12,6 +12,9 @@ build:
 		-DCMAKE_TARGET_MESSAGES=OFF --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 	@echo "Building build/sbx-audit"
 	@cmake --build build --parallel $(JOBS)
+
+portable: build
+	@echo "Copy the folder build/portable into a sandbox, and run its sbx-audit --self"
 
 demo: build
 	@.ci/need demo

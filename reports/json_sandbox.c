@@ -111,6 +111,14 @@ void json_put_sandbox(cJSON *root, const struct report *report)
     put_id_map(object, "uid_map", &sandbox->id_maps.uids);
     put_id_map(object, "gid_map", &sandbox->id_maps.gids);
 
+    if (report->run) {
+        object = document_object(root, "run");
+        document_text(object, "engine", report->run->engine);
+        document_texts(object, "planted", &report->run->planted);
+        if (sandbox->from_inside)
+            document_flag(object, "privileged_exec", !report->run->unprivileged);
+    }
+
     cJSON *processes = document_array(root, "processes");
     LIST_EACH(member, report->members)
         put_process(document_object(processes, NULL), member);

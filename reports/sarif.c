@@ -73,7 +73,8 @@ static void put_location(struct arena *arena, cJSON *locations, const struct loc
         location->destination
             ? arena_printf(arena, "network/%s", path_clean(arena, location->destination))
         : location->pid ? arena_printf(arena, "process/%s", path_clean(arena, location->process))
-                        : "image-config";
+        : text_equals(location->region, "log") ? "container-log"
+                                               : "image-config";
 
     document_text(document_object(physical, "artifactLocation"), "uri",
                   escape_uri(arena, location->path ?: made_up));

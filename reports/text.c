@@ -28,6 +28,9 @@ static void put_heading(struct page *p)
     if (p->report->workloads.count > 1)
         buffer_printf(p->out, " and %s",
                       counted(p, p->report->workloads.count - 1, "other user", "other users"));
+    if (p->report->run)
+        buffer_printf(p->out, "  run with %s, seen from %s", p->report->run->engine,
+                      p->report->sandbox->from_inside ? "inside" : "the host");
     buffer_puts(p->out, "\n\n");
 }
 
@@ -61,6 +64,9 @@ static const char *step_remark(struct page *p, enum step step)
         return counted(p, unknown, "check has no answer", "checks have no answer");
     if (status == STATUS_SKIPPED && skipped < all)
         return "no first-party Python was found";
+    if (status == STATUS_SKIPPED && step == STEP_NETWORK && p->report->run &&
+        !p->report->network.facts)
+        return "add -- --network NAME";
     if (status == STATUS_SKIPPED)
         return live > 0 ? "needs a running container" : "not checked";
     if (step == STEP_NETWORK && (status == STATUS_PASS || status == STATUS_PARTIAL))
@@ -232,6 +238,8 @@ static void put_verdict(struct page *p)
         buffer_puts(p->out, paint(p, YELLOW, "The audit is incomplete, so this is no pass."));
 
     put_reading(p);
+    if (text_equals(report->target.kind, "image") && !report->run)
+        buffer_puts(p->out, " Add --run to check the rest.");
     if (report->findings.count > 0)
         buffer_printf(p->out, " More: " TOOL_NAME " explain %s",
                       report->findings.items[0].check->rule);

@@ -30,6 +30,9 @@ const char *location_text(struct arena *arena, const struct location *location)
         return location->line > 0 ? arena_printf(arena, "%s:%u", location->path, location->line)
                                   : location->path;
 
+    if (text_equals(location->region, "log"))
+        return arena_printf(arena, "the log, line %u", location->line);
+
     const char *region = text_equals(location->region, "other") ? "config" : location->region;
     const char *text = arena_printf(arena, "image %s", region ?: "config");
     if (location->variable)

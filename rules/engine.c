@@ -1,22 +1,24 @@
 #include "rules/engine.h"
 
-#include "rules/egress.h"
 #include "rules/excuses.h"
 #include "rules/fence.h"
 #include "rules/findings.h"
 #include "rules/registry.h"
+#include "rules/view.h"
 #include "rules/workload.h"
 #include "scanner/base/text.h"
 
 struct engine {
-    struct audit audit;
+    const struct policy *policy;
+    struct view views[2]; /* the target's, and with --run its container's */
+    size_t view_count;
     struct report *report;
     bool unsure[STEPS]; /* a gap touches one of the step's rules */
 };
 
 static struct report_gap *add_gap(struct engine *e, struct gap gap, const char *about)
 {
-    struct arena *arena = e->audit.arena;
+    struct arena *arena = &e->report->arena;
     const char *parts[] = {
         gap_kind_name(gap.kind), about, gap.location.path ?: gap.location.destination ?: gap.location.process,
         arena_printf(arena, "%d", gap.location.path ? NO_LAYER : gap.location.layer)};
@@ -29,7 +31,7 @@ static struct report_gap *add_gap(struct engine *e, struct gap gap, const char *
 
 static void spoil(struct engine *e, struct check *check, struct report_gap *gap)
 {
-    LIST_PUSH(e->audit.arena, gap->rules, check->rule);
+    LIST_PUSH(&e->report->arena, gap->rules, check->rule);
     e->unsure[check->step] = true;
     if (check->status == STATUS_FAIL)
         return;
@@ -70,44 +72,102 @@ static struct gap gap_of_miss(struct arena *arena, const struct miss *miss)
     return gap;
 }
 
-static void run_rule(struct engine *e, const struct rule *rule, struct check *check)
+/* A file that the image and its container both have is named once. */
+static void drop_repeats(struct arena *arena, struct map *named, hit_list *hits)
 {
-    struct evidence evidence = {.arena = e->audit.arena, .stats = &e->report->stats};
+    string_list keys = {0};
+    size_t kept = 0;
 
-    LIST_EACH(workload, *e->audit.workloads) {
-        struct audit audit = e->audit;
+    LIST_EACH(hit, *hits) {
+        const char *key = hit->location.path
+                              ? arena_printf(arena, "%s\n%s", hit->location.path, hit->group ?: "")
+                              : NULL;
+
+        if (key && map_get(named, cursor_of(key)))
+            continue;
+        hits->items[kept++] = *hit;
+        if (key)
+            LIST_PUSH(arena, keys, key);
+    }
+    hits->count = kept;
+    LIST_EACH(key, keys)
+        map_put(named, cursor_of(*key), *key);
+}
+
+/* True if no gap touches its answer. */
+static bool run_rule(struct engine *e, const struct view *view, const struct rule *rule,
+                     struct check *check, struct map *named)
+{
+    struct arena *arena = &e->report->arena;
+    struct stats recounted = {0};
+    struct evidence evidence = {.arena = arena,
+                                .stats = view == e->views ? &e->report->stats : &recounted};
+    bool whole = true;
+
+    LIST_EACH(workload, view->workloads) {
+        struct audit audit = view->audit;
 
         if (rule->needs & FACT_WORKLOAD ? !workload->known : workload != audit.workload)
             continue;
         audit.workload = workload;
         rule->check(&audit, &evidence);
-        check->status = evidence.hits.count > 0 ? STATUS_FAIL : STATUS_PASS;
+        if (evidence.hits.count > 0) {
+            check->status = STATUS_FAIL;
+            check->reason = NULL;
+        } else if (check->status == STATUS_UNKNOWN && !check->reason) { /* nothing has spoiled it */
+            check->status = STATUS_PASS;
+        }
     }
-    findings_gather(&e->audit, rule, check, &evidence.hits, e->report);
+    if (e->view_count > 1)
+        drop_repeats(arena, named, &evidence.hits);
+    findings_gather(&view->audit, rule, check, &evidence.hits, e->report);
 
-    LIST_EACH(gap, e->report->gaps)
-        if (gap->gap.spoils & rule->needs)
-            spoil(e, check, gap);
+    LIST_EACH(gap, e->report->gaps) {
+        if (gap->of != view->audit.facts || !(gap->gap.spoils & rule->needs))
+            continue;
+        spoil(e, check, gap);
+        whole = false;
+    }
     if (evidence.doubts > 0)
         add_doubt(&evidence);
     LIST_EACH(gap, evidence.gaps)
         spoil(e, check, add_gap(e, *gap, rule->id));
     LIST_EACH(miss, evidence.misses)
-        spoil(e, check, shared_gap(e, gap_of_miss(e->audit.arena, miss), rule->id));
+        spoil(e, check, shared_gap(e, gap_of_miss(arena, miss), rule->id));
+    return whole && evidence.gaps.count + evidence.misses.count == 0;
 }
 
+/* What the workload can reach, the container knows best: its flags and mounts may disarm what the
+ * image has. What a file holds counts in both, since anyone can pull the image. */
 static void judge_rule(struct engine *e, struct check *check)
 {
-    const struct policy *policy = e->audit.policy;
     const struct rule *rule = registry_find(check->rule, NULL);
-    struct excuse excuse = excuse_for(&e->audit, rule, check);
+    bool of_reach = rule->moot_for_root && e->view_count > 1 && e->views[1].cast.has_workload;
+    AUTO_MAP struct map named = {0};
+    struct excuse excuse = {0};
+    bool made = false;
+
+    for (size_t i = 0; i < e->view_count; i++) {
+        const struct view *view = &e->views[of_reach ? 1 - i : i];
+        struct check asked = *check;
+        struct excuse own = excuse_for(&view->audit, rule, &asked);
+
+        if (own.reason && (!excuse.reason || check->needs_live)) {
+            excuse = own;
+            check->needs_live = asked.needs_live;
+        }
+        made |= !own.reason;
+        if (!own.reason && run_rule(e, view, rule, check, &named) && of_reach)
+            break;
+    }
+    check->needs_live &= !made;
+    if (made)
+        return;
 
     check->reason = excuse.reason;
-    if (!check->reason) {
-        run_rule(e, rule, check);
-    } else if (excuse.wanting && (text_listed(&policy->required, rule->id) ||
-                                  text_listed(&policy->required, step_name(check->step)))) {
-        const char *reason = arena_printf(e->audit.arena, "required, but %s", check->reason);
+    if (excuse.wanting && (text_listed(&e->policy->required, rule->id) ||
+                           text_listed(&e->policy->required, step_name(check->step)))) {
+        const char *reason = arena_printf(&e->report->arena, "required, but %s", check->reason);
 
         spoil(e, check, shared_gap(e, (struct gap){GAP_REQUIRED, 0, NOWHERE, reason}, rule->id));
     } else {
@@ -130,20 +190,6 @@ static void list_checks(const struct policy *policy, struct report *report)
                                .severity = severity == SEVERITY_NEVER ? rule->severity : severity});
         }
     }
-}
-
-static bool has_first_party_python(const struct audit *audit)
-{
-    TREE_EACH(entry, &audit->facts->tree) {
-        if (!file_is_python_source(entry->node->name, entry->file) &&
-            !file_is_bytecode(entry->node->name, entry->file))
-            continue;
-
-        enum party party = party_of(audit->parties, entry);
-        if (party == PARTY_FIRST || (party != PARTY_TENANT && audit->policy->all_source))
-            return true;
-    }
-    return false;
 }
 
 static enum status judge_step(const struct engine *e, enum step step)
@@ -196,7 +242,6 @@ static void conclude(struct engine *e)
     LIST_SORT(report->gaps, compare_gaps);
     findings_sort(report);
 
-    report->no_first_party_python = !has_first_party_python(&e->audit);
     report->verdict = VERDICT_PASS;
     for (enum step step = 0; step < STEPS; step++) {
         report->steps[step] = judge_step(e, step);
@@ -205,51 +250,6 @@ static void conclude(struct engine *e)
         else if (report->steps[step] == STATUS_UNKNOWN && report->verdict == VERDICT_PASS)
             report->verdict = VERDICT_INCOMPLETE;
     }
-}
-
-static void add_sandbox(struct engine *e)
-{
-    const struct audit *audit = &e->audit;
-    const struct sandbox *sandbox = &audit->facts->sandbox;
-    const struct process *scanner = cast_scanner(sandbox);
-    struct memory_tally *memory = &e->report->stats.memory;
-
-    e->report->sandbox = sandbox;
-    e->report->not_shown = excuses_not_shown(audit);
-    cast_list(sandbox, audit->cast, e->report);
-    PROCESS_EACH(process, *sandbox) {
-        memory->read += process->memory.read;
-        memory->skipped += process->memory.skipped;
-        memory->swapped += process->memory.swapped;
-        memory->unread += process->memory.unread;
-    }
-
-    if (!audit->cast->has_workload &&
-        (sandbox->processes.count > 0 || audit->facts->gaps.count == 0))
-        add_gap(e,
-                (struct gap){GAP_MISSING, FACT_WORKLOAD_RUNS, NOWHERE,
-                             "no process runs as the workload; audit while a job runs, or name its "
-                             "user with --user"},
-                "process");
-    if (scanner && !audit->cast->as_workload && !process_is_root(scanner))
-        add_gap(e,
-                (struct gap){GAP_UNREADABLE, FACT_FILES, NOWHERE,
-                             "the scanner is neither root nor the workload, which may read more "
-                             "than it can; run it as one of them"},
-                "view");
-}
-
-static void add_network(const struct audit *audit, struct report *report)
-{
-    const struct facts *facts = audit->facts;
-
-    if (facts->network.namespaces.count == 0 && !(facts->present & FACT_TRAFFIC))
-        return;
-    report->network = (struct network_report){.facts = &facts->network,
-                                              .dns_canary = audit->policy->network.dns_canary,
-                                              .captured = facts->present & FACT_TRAFFIC};
-    fence_judge(facts, &audit->policy->network, audit->cast, report);
-    egress_judge(facts, &audit->policy->network, audit->cast, report);
 }
 
 int engine_vantages(struct arena *arena, const struct facts *facts, const struct policy *policy,
@@ -264,39 +264,37 @@ int engine_vantages(struct arena *arena, const struct facts *facts, const struct
     return r;
 }
 
-int engine_judge(const struct facts *facts, const struct policy *policy, struct report *report,
-                 struct error *err)
+int engine_expects_drop(const struct facts *facts, const struct policy *policy, bool *out,
+                        struct error *err)
 {
-    struct arena *arena = &report->arena;
-    struct parties parties;
+    AUTO_ARENA struct arena scratch = {0};
+    workload_list workloads = {0};
     struct cast cast;
 
-    *report = (struct report){
-        .target = facts->target,
-        .fail_on = policy->fail_on,
-        .stats = {.layers = facts->layers.count,
-                  .files = facts->files,
-                  .bytes_scanned = facts->bytes_scanned},
-    };
-    int r = workloads_choose(arena, facts, policy, &cast, &report->workloads, err);
-    if (r < 0)
-        return r;
-    parties_find(arena, facts, policy, &parties);
+    int r = workloads_choose(&scratch, facts, policy, &cast, &workloads, err);
+    *out = r == 0 && workloads.items->uid != 0;
+    return r;
+}
 
-    struct engine e = {.audit = {arena, facts, policy, &report->workloads, report->workloads.items,
-                                 &parties, &cast, &report->network},
-                       .report = report};
-    LIST_EACH(gap, facts->gaps)
-        if (!gap->location.path || !parties_in_workspace(&parties, gap->location.path))
-            add_gap(&e, *gap, NULL);
-    if (!e.audit.workload->known && !facts->tree_partial)
-        add_gap(
-            &e,
-            (struct gap){GAP_MISSING, FACT_WORKLOAD, NOWHERE, arena_string(arena, err->message)},
-            "workload");
-    if (facts_are_live(facts))
-        add_sandbox(&e);
-    add_network(&e.audit, report);
+int engine_judge(const struct facts *facts, const struct facts *running,
+                 const struct policy *policy, struct report *report, struct error *err)
+{
+    struct engine e = {.policy = policy, .report = report, .view_count = running ? 2 : 1};
+
+    *report = (struct report){
+        .target = facts->target, .fail_on = policy->fail_on, .run = running ? &running->run : NULL};
+    for (size_t i = 0; i < e.view_count; i++) {
+        int r = view_open(&e.views[i], i == 0 ? facts : running, policy, report, err);
+
+        if (r < 0)
+            return r;
+        LIST_EACH(lack, e.views[i].lacks)
+            add_gap(&e, lack->gap, lack->about)->of = e.views[i].audit.facts;
+        report->no_first_party_python =
+            (i == 0 || report->no_first_party_python) && !view_has_first_party_python(&e.views[i]);
+    }
+    if (running)
+        e.views[0].audit.running = &e.views[1].audit;
 
     list_checks(policy, report);
     LIST_EACH(check, report->checks)

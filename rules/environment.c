@@ -33,7 +33,7 @@ static bool counts(const struct audit *audit, const struct entry *entry,
 {
     enum party party = party_of(audit->parties, entry);
 
-    if (party == PARTY_TENANT)
+    if (party == PARTY_TENANT || is_of_session(secret))
         return false;
     if (secret->published && party == PARTY_UNKNOWN) {
         evidence_doubt(out, entry);
@@ -112,10 +112,26 @@ static void describe_secret_in_layer(const struct audit *audit, const hit_list *
     out->fix = "revoke it, and give it to the build with RUN --mount=type=secret, not COPY";
 }
 
+static void check_variables_in_files(const struct audit *audit, struct evidence *out)
+{
+    TREE_EACH(entry, &audit->facts->tree) {
+        LIST_EACH(secret, entry->file->details->secrets) {
+            if (!is_of_session(secret) || !is_exposed(audit, entry) ||
+                party_of(audit->parties, entry) == PARTY_TENANT)
+                continue;
+
+            struct hit hit = {.location = location_of(audit, entry), .group = SECRET_OF_SESSION};
+            hit.location.variable = secret->title;
+            evidence_add(out, hit);
+        }
+    }
+}
+
 static void check_session_variable(const struct audit *audit, struct evidence *out)
 {
     if (facts_are_live(audit->facts)) {
-        check_variables_in_environ(audit, out);
+        check_variables_in_processes(audit, out);
+        check_variables_in_files(audit, out);
         return;
     }
     LIST_EACH(name, audit->facts->config.variables)
@@ -131,7 +147,7 @@ static void describe_session_variable(const struct audit *audit, const hit_list 
     string_list names = {0};
 
     if (facts_are_live(audit->facts)) {
-        describe_variables_in_environ(audit, hits, out);
+        describe_variables_in_reach(audit, hits, out);
         return;
     }
     LIST_EACH(hit, *hits)
@@ -140,6 +156,23 @@ static void describe_session_variable(const struct audit *audit, const hit_list 
         arena_printf(audit->arena, "%s %s set in the image's Env",
                      text_join(audit->arena, &names, " and "), names.count == 1 ? "is" : "are");
     out->fix = "remove the ENV line, and give session variables to the supervisor at run time";
+}
+
+static void check_secret_in_log(const struct audit *audit, struct evidence *out)
+{
+    LIST_EACH(secret, audit->facts->sandbox.log_secrets)
+        if (!is_of_session(secret))
+            evidence_add(out, sighting_hit(audit, (struct sighting){.secret = secret},
+                                           (struct location){.region = "log", .layer = NO_LAYER}));
+}
+
+static void describe_secret_in_log(const struct audit *audit, const hit_list *hits,
+                                   struct finding *out)
+{
+    out->message =
+        arena_printf(audit->arena, "%s is in the container's log", phrase_secret(audit, hits));
+    out->fix =
+        "stop printing it: look for a dump of the environment, a request's fields, or set -x";
 }
 
 static struct excuse excuse_secret_out_of_reach(const struct audit *audit)
@@ -221,6 +254,14 @@ const struct rule environment_rules[] = {
         .needs = FACT_TRAFFIC,
         .check = check_secret_on_wire,
         .describe = describe_secret_on_wire,
+    },
+    {
+        .id = "secret-in-log",
+        .title = "a secret is in the container's log",
+        .severity = SEVERITY_HIGH,
+        .needs = FACT_LOG,
+        .check = check_secret_in_log,
+        .describe = describe_secret_in_log,
     },
     {
         .id = "session-variable",

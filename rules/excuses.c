@@ -18,16 +18,26 @@ static struct excuse for_lack(const struct audit *audit, uint32_t lacking, struc
     if (!(facts->present & FACT_FILES))
         return (struct excuse){"a capture shows only traffic: audit the sandbox with --container",
                                true};
+    if (facts->run.engine && (lacking & (FACTS_OF_NETWORK | FACT_TRAFFIC)) &&
+        !(facts->present & FACT_ROUTES))
+        return (struct excuse){"the container had no network, which shows nothing of production: "
+                               "add -- --network NAME",
+                               true};
+    if (facts_are_live(facts) && (lacking & FACT_LOG))
+        return (struct excuse){"the log is read only of a container that --run starts", true};
     if (facts_are_live(facts) && (lacking & FACT_TRAFFIC))
         return excuse_unless_fenced(audit, "needs a capture: add --watch SECONDS");
     if (facts_are_live(facts) && (lacking & FACT_MEMORY))
         return (struct excuse){"memory was not searched: remove --no-memory", true};
     if (facts_are_live(facts))
         return (struct excuse){"only an image shows this: audit it too, with --image", false};
-    check->needs_live =
-        lacking & (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK | FACT_TRAFFIC);
+    check->needs_live = lacking & (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK |
+                                   FACT_TRAFFIC | FACT_LOG);
     if (check->needs_live)
-        return (struct excuse){"needs a running container: audit one with --container", true};
+        return (struct excuse){facts->present & FACT_LAYERS
+                                   ? "needs a running container: add --run"
+                                   : "needs a running container: audit one with --container",
+                               true};
     return (struct excuse){"a folder has no layers and no config: audit the image, with --image",
                            false};
 }

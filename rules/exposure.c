@@ -5,6 +5,11 @@
 
 #define CLEAN_EXEC "hold it in a root supervisor, and exec untrusted code with a clean environment"
 
+bool is_of_session(const struct secret *secret)
+{
+    return text_equals(secret->kind, SECRET_OF_SESSION);
+}
+
 struct hit sighting_hit(const struct audit *audit, struct sighting sighting, struct location place)
 {
     const struct secret *secret = sighting.secret;
@@ -89,7 +94,7 @@ static void add_held(const struct audit *audit, enum part part, bool in_reach, s
         if (part == PART_MEMORY && in_reach)
             note_unread_memory(audit, process, out);
         LIST_EACH(held, process->secrets)
-            if (held->hold == hold && !is_sample(&samples, held))
+            if (held->hold == hold && !is_of_session(&held->secret) && !is_sample(&samples, held))
                 evidence_add_process(
                     out, process,
                     sighting_hit(audit, (struct sighting){&held->secret, NULL, way_reason(way)},
@@ -145,7 +150,8 @@ void check_secret_in_cmdline(const struct audit *audit, struct evidence *out)
 
     PROCESS_EACH(process, *sandbox)
         LIST_EACH(held, process->secrets)
-            if (held->hold == HELD_IN_CMDLINE && is_judged(audit->cast, process))
+            if (held->hold == HELD_IN_CMDLINE && !is_of_session(&held->secret) &&
+                is_judged(audit->cast, process))
                 evidence_add_process(out, process,
                                      sighting_hit(audit, (struct sighting){.secret = &held->secret},
                                                   (struct location){.region = "cmdline"}));
@@ -171,7 +177,29 @@ void describe_secret_in_cmdline(const struct audit *audit, const hit_list *hits,
     out->fix = "pass it on a pipe, or in a file that only root can read";
 }
 
-void check_variables_in_environ(const struct audit *audit, struct evidence *out)
+/* A planted value has its variable's name as its title. Where the environ has that variable, the
+ * copies in memory follow from it. */
+static void add_traced(const struct audit *audit, const struct process *process,
+                       bool environ_in_reach, struct evidence *out)
+{
+    static const char *const regions[HOLDS] = {"environ", "cmdline", NULL};
+
+    LIST_EACH(held, process->secrets) {
+        if (!is_of_session(&held->secret) ||
+            (environ_in_reach && text_listed(&process->variables, held->secret.title)) ||
+            (held->hold == HELD_IN_ENVIRON && !environ_in_reach) ||
+            (held->hold == HELD_IN_MEMORY &&
+             reach_process(audit, process, PART_MEMORY) == WAY_NONE))
+            continue;
+        evidence_add_process(
+            out, process,
+            (struct hit){.location = {.region = regions[held->hold] ?: held->region,
+                                      .variable = held->secret.title},
+                         .group = SECRET_OF_SESSION});
+    }
+}
+
+void check_variables_in_processes(const struct audit *audit, struct evidence *out)
 {
     PROCESS_EACH(process, audit->facts->sandbox) {
         if (!is_judged(audit->cast, process))
@@ -185,17 +213,24 @@ void check_variables_in_environ(const struct audit *audit, struct evidence *out)
                     out, process,
                     (struct hit){.location = {.region = "environ", .variable = *name},
                                  .subject = way_reason(way)});
+        add_traced(audit, process, way != WAY_NONE, out);
     }
 }
 
-void describe_variables_in_environ(const struct audit *audit, const hit_list *hits,
-                                   struct finding *out)
+void describe_variables_in_reach(const struct audit *audit, const hit_list *hits,
+                                 struct finding *out)
 {
     string_list names = {0};
 
     LIST_EACH(hit, *hits)
         if (!text_listed(&names, hit->location.variable))
             LIST_PUSH(audit->arena, names, hit->location.variable);
+    if (hits->items[0].group) {
+        out->message = arena_printf(audit->arena, "the workload can get at the value of %s",
+                                    text_join(audit->arena, &names, " and of "));
+        out->fix = "keep it in a root supervisor, and out of a job's arguments, memory and files";
+        return;
+    }
     out->message = arena_printf(
         audit->arena, "%s %s in the environ of %s", text_join(audit->arena, &names, " and "),
         names.count == 1 ? "is" : "are", phrase_processes(audit->arena, hits));

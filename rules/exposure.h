@@ -7,8 +7,8 @@ rule_check check_secret_in_environ, check_secret_in_cmdline, check_secret_in_mem
 rule_describe describe_secret_in_environ, describe_secret_in_cmdline, describe_secret_in_memory;
 
 /* The parts of two rules that files and configs have a share in. */
-rule_check check_variables_in_environ, check_processes_out_of_reach;
-rule_describe describe_variables_in_environ;
+rule_check check_variables_in_processes, check_processes_out_of_reach;
+rule_describe describe_variables_in_reach;
 
 /* What each hit of a secret points to. */
 struct sighting {
@@ -17,6 +17,8 @@ struct sighting {
     const char *why;           /* a process's is in reach */
 };
 
+/* True of a planted SESSION_ID or CONTROL_PLANE_URL, which `session-variable` alone reports. */
+bool is_of_session(const struct secret *secret);
 /* The hit of a secret, which is grouped with those of the same value. */
 struct hit sighting_hit(const struct audit *audit, struct sighting sighting, struct location place);
 /* "Anthropic API key", or "secret SESSION_TOKEN". */

@@ -134,11 +134,11 @@ static bool has_loopback_alone(const struct facts *facts, const struct netns *ne
 }
 
 void fence_judge(const struct facts *facts, const struct network_policy *policy,
-                 const struct cast *cast, struct report *report)
+                 const workload_list *workloads, const struct cast *cast, struct report *report)
 {
     struct network_report *out = &report->network;
 
-    out->vantages = fence_vantages(&report->arena, facts, &report->workloads, cast);
+    out->vantages = fence_vantages(&report->arena, facts, workloads, cast);
     out->loopback_alone = out->vantages.count > 0;
     LIST_EACH(vantage, out->vantages)
         out->loopback_alone &=

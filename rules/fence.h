@@ -9,7 +9,7 @@ vantage_list fence_vantages(struct arena *arena, const struct facts *facts,
                             const workload_list *workloads, const struct cast *cast);
 /* Fills in the report's probes, and what they and the vantages prove. */
 void fence_judge(const struct facts *facts, const struct network_policy *policy,
-                 const struct cast *cast, struct report *report);
+                 const workload_list *workloads, const struct cast *cast, struct report *report);
 
 bool probe_is_allowed(const struct probe *probe);
 bool probe_is_denied(const struct probe *probe);

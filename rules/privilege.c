@@ -21,6 +21,18 @@ static void check_root_workload(const struct audit *audit, struct evidence *out)
         evidence_add(out, (struct hit){.location = place});
 }
 
+static struct excuse excuse_root_workload(const struct audit *audit)
+{
+    const struct audit *running = audit->running;
+
+    return (struct excuse){
+        running && running->cast->has_workload && running->workload->uid != 0 &&
+                audit->workload->uid == 0
+            ? "the image names no user, but its container has an unprivileged one"
+            : NULL,
+        false};
+}
+
 static void describe_root_workload(const struct audit *audit, const hit_list *hits,
                                    struct finding *out)
 {
@@ -87,6 +99,7 @@ const struct rule privilege_rules[] = {
         .title = "no unprivileged user is named",
         .severity = SEVERITY_HIGH,
         .needs = FACT_FILES | FACT_WORKLOAD | FACT_AT_REST,
+        .excuse = excuse_root_workload,
         .check = check_root_workload,
         .describe = describe_root_workload,
     },

@@ -128,6 +128,9 @@ void reach_note_unread(const struct audit *audit, const struct process *process,
             return;
         cause = "code inside it can; audit from the host with CAP_SYS_PTRACE, or set "
                 "workload.execution: subprocess if no job runs inside it";
+    } else if (process->outcomes[part] == OUTCOME_DENIED && audit->facts->run.unprivileged) {
+        cause = "the engine refused a privileged exec; run as root on its host, or add -- "
+                "--cap-add SYS_PTRACE";
     } else if (process->outcomes[part] == OUTCOME_DENIED) {
         cause = part == PART_MEMORY && audit->facts->sandbox.yama >= YAMA_NOBODY
                     ? "Yama's ptrace_scope is 3, which lets nobody; give --no-memory"

@@ -14,6 +14,8 @@ struct audit {
     const struct parties *parties;
     const struct cast *cast;
     const struct network_report *network;
+    const struct audit
+        *running; /* for an image, that of the container which --run started. Or NULL */
 };
 
 /* One place where a rule fires. */

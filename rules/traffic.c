@@ -110,8 +110,9 @@ void check_secret_on_wire(const struct audit *audit, struct evidence *out)
         if (!egress->flow || egress->standing == STANDING_ALLOWED)
             continue;
         LIST_EACH(secret, egress->flow->secrets)
-            evidence_add(
-                out, sighting_hit(audit, (struct sighting){.secret = secret}, place_of(egress)));
+            if (!is_of_session(secret))
+                evidence_add(out, sighting_hit(audit, (struct sighting){.secret = secret},
+                                               place_of(egress)));
         if (egress->flow->unread > 0 && cuts++ == 0)
             cut = egress;
     }

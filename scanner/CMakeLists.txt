@@ -7,7 +7,9 @@ add_stage(image scanner/image files Threads::Threads PkgConfig::libcurl
           PkgConfig::libisal PkgConfig::libzstd)
 add_stage(process scanner/process image PkgConfig::libproc2)
 add_stage(network scanner/network process PkgConfig::libpcap resolv)
-add_stage(cli scanner/cli network rules reports)
+add_stage(run scanner/run network)
+add_stage(cli scanner/cli run rules reports)
+add_subdirectory(portable)
 
 # The catalogue of secret formats is compiled now, so that no audit waits for it.
 add_executable(compile-catalogue secrets/compile_catalogue.c secrets/anchors.c)

@@ -2,49 +2,62 @@
 
 #include "rules/engine.h"
 #include "scanner/base/deadline.h"
+#include "scanner/cli/agent.h"
 #include "scanner/cli/output.h"
 #include "scanner/cli/progress.h"
+#include "scanner/cli/sandbox.h"
 #include "scanner/files/rootfs.h"
 #include "scanner/image/image.h"
 #include "scanner/network/capture.h"
-#include "scanner/network/probes.h"
-#include "scanner/network/topology.h"
-#include "scanner/process/live.h"
+#include "scanner/run/run.h"
 #include "scanner/secrets/scrub.h"
 
-/* Probes come last: they are made as the workload, and a capture must not see them. */
 static int collect_live(const struct options *options, struct reading reading, struct pool *pool,
                         struct facts *facts, struct error *err)
 {
-    const struct policy *policy = &options->policy;
-    bool wants_network = policy_selects(policy, STEP_NETWORK);
-    bool watches = options->watch > 0 && (wants_network || reading.wants_secrets);
-    AUTO_ARENA struct arena scratch = {0};
-    vantage_list vantages = {0};
+    AUTO(live_clear)
+    struct live live = {.target = &options->live, .reading = reading, .pool = pool, .facts = facts};
+    struct capture capture = CAPTURE_NONE;
 
-    facts->present = FACT_FILES | FACT_FILE_SECRETS | FACTS_OF_PROCESSES | FACTS_OF_NETWORK |
-                     (watches ? FACT_TRAFFIC : 0);
-    if (options->skips_memory || !reading.wants_secrets)
-        facts->present &= ~(uint32_t)FACT_MEMORY;
+    facts->present =
+        sandbox_facts(&options->policy, options->skips_memory, true, options->watch > 0);
 
-    int r = live_look(&options->live, reading, pool, facts, err);
-    if (r < 0 || facts->tree_partial) /* its processes do not show */
-        return r;
-    if (wants_network || watches)
-        topology_collect(reading.matcher, pool, facts);
-    if (watches)
-        capture_watch(options->watch, reading.matcher, pool, facts);
-    live_search(&options->live, reading, pool, facts);
+    int r = sandbox_look(&live, &options->policy, err);
+    if (r != 0)
+        return LESSER(r, 0);
+    if (facts->present & FACT_TRAFFIC) {
+        capture_start(&capture, reading.matcher, pool, facts);
+        capture_end_after(&capture, options->watch);
+    }
+    live_search(&live);
+    if (facts->present & FACT_TRAFFIC)
+        capture_finish(&capture, pool, facts);
+    return sandbox_probe(&live, &options->policy, err);
+}
 
-    if (!wants_network || !policy_has_probes(policy) ||
-        (r = engine_vantages(&scratch, facts, policy, &vantages, err)) < 0)
-        return r;
-    probes_collect(&policy->network, &vantages, reading.matcher, pool, facts);
-    return 0;
+static int collect_run(const struct options *options, struct reading reading, struct pool *pool,
+                       struct facts *facts, struct facts *running, struct error *err)
+{
+    struct kept_image image = {.fd = -1};
+    struct run_request request = {.plan = &options->run,
+                                  .policy = &options->policy,
+                                  .image = &image,
+                                  .at_rest = facts,
+                                  .reading = reading,
+                                  .pool = pool,
+                                  .watch = options->watch,
+                                  .skips_memory = options->skips_memory,
+                                  .agent = agent_main};
+
+    int r = image_collect(options->image, options->platform, reading, pool, facts, &image, err);
+    r = r ?: engine_expects_drop(facts, &options->policy, &request.wants_unprivileged, err);
+    r = r ?: run_collect(&request, running, err);
+    fd_close(&image.fd);
+    return r;
 }
 
 static int collect(const struct options *options, struct matcher *matcher, struct facts *facts,
-                   struct error *err)
+                   struct facts *running, struct error *err)
 {
     struct reading reading = {matcher, policy_selects(&options->policy, STEP_ENVIRONMENT)};
     AUTO(progress_erase) struct progress progress = progress_start();
@@ -57,8 +70,10 @@ static int collect(const struct options *options, struct matcher *matcher, struc
     }
     if (options->rootfs)
         return rootfs_collect(options->rootfs, reading, &pool, facts, err);
+    if (options->run.wanted)
+        return collect_run(options, reading, &pool, facts, running, err);
     if (options->image)
-        return image_collect(options->image, options->platform, reading, &pool, facts, err);
+        return image_collect(options->image, options->platform, reading, &pool, facts, NULL, err);
     if (options->pcap)
         return capture_read(options->pcap, matcher, &pool, facts, err);
 
@@ -97,6 +112,7 @@ int audit_run(const struct options *options, struct matcher *matcher, enum verdi
               struct error *err)
 {
     AUTO(facts_clear) struct facts facts = {0};
+    AUTO(facts_clear) struct facts running = {0}; /* of the container that --run starts */
     AUTO(report_clear) struct report report = {0};
     int r = 0;
 
@@ -105,10 +121,12 @@ int audit_run(const struct options *options, struct matcher *matcher, enum verdi
             return r;
 
     facts_init(&facts);
-    if ((r = collect(options, matcher, &facts, err)) < 0 ||
-        (r = engine_judge(&facts, &options->policy, &report, err)) < 0)
+    facts_init(&running);
+    if ((r = collect(options, matcher, &facts, &running, err)) < 0 ||
+        (r = engine_judge(&facts, options->run.wanted ? &running : NULL, &options->policy, &report,
+                          err)) < 0)
         return r;
-    scrub_report(matcher, &facts, &report);
+    scrub_report(matcher, &facts, &running, &report);
     if ((r = publish(options, &report, err)) < 0)
         return r;
 

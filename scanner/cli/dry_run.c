@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 
 #include "reports/document.h"
+#include "scanner/base/text.h"
 #include "scanner/network/nonce.h"
 
 struct line {
@@ -40,11 +41,37 @@ static line_list plan(struct arena *arena, const struct network_policy *policy)
     return lines;
 }
 
-static void put_json(const line_list *lines, struct buffer *out)
+/* The user's own flags and commands are not repeated: they may hold a secret. */
+static string_list starts(struct arena *arena, const struct options *options)
+{
+    const struct run_plan *run = &options->run;
+    string_list names = plan_planted(arena, &options->policy);
+    string_list lines = {0};
+
+    if (!run->wanted)
+        return lines;
+    LIST_PUSH(
+        arena, lines,
+        arena_printf(
+            arena,
+            "A container of the image would be started with Docker or Podman, %s, and removed.",
+            plan_has_network(run) ? "on your network" : "with no network"));
+    LIST_PUSH(
+        arena, lines,
+        arena_printf(arena, "It would get random values in %s.", text_join(arena, &names, ", ")));
+    if (run->ready_command)
+        LIST_PUSH(arena, lines, "--ready-cmd would run in it.");
+    if (run->trigger)
+        LIST_PUSH(arena, lines, "--trigger would run on this host.");
+    return lines;
+}
+
+static void put_json(const string_list *started, const line_list *lines, struct buffer *out)
 {
     AUTO_JSON cJSON *root = document_new();
 
     document_flag(root, "dry_run", true);
+    document_texts(root, "starts", started);
 
     cJSON *probes = document_array(root, "probes");
     LIST_EACH(line, *lines) {
@@ -61,18 +88,24 @@ static void put_json(const line_list *lines, struct buffer *out)
 void dry_run_write(const struct options *options, struct buffer *out)
 {
     AUTO_ARENA struct arena arena = {0};
-    bool probes = !options->image && !options->rootfs && !options->pcap &&
-                  policy_selects(&options->policy, STEP_NETWORK);
+    bool probes = (!options->image || plan_has_network(&options->run)) && !options->rootfs &&
+                  !options->pcap && policy_selects(&options->policy, STEP_NETWORK);
     line_list lines = probes ? plan(&arena, &options->policy.network) : (line_list){0};
+    string_list started = starts(&arena, options);
 
     if (options->format == json_write) {
-        put_json(&lines, out);
+        put_json(&started, &lines, out);
         return;
     }
+    LIST_EACH(line, started)
+        buffer_printf(out, "%s\n", *line);
     if (lines.count == 0) {
-        buffer_puts(out, probes ? "No packet would be sent: no destination is named.\n"
-                                : "No packet would be sent: probes need a running sandbox, and the "
-                                  "step network-confinement.\n");
+        buffer_puts(
+            out,
+            probes
+                ? "No packet would be sent: no destination is named.\n"
+                : "No packet would be sent: probes need a running sandbox with a network, and the "
+                  "step network-confinement.\n");
         return;
     }
     buffer_puts(out, "These would be sent from the sandbox's network, as its workload:\n\n");

@@ -237,6 +237,37 @@ static int set_listen(struct options *o, const char *value, struct error *err)
     return 0;
 }
 
+static int set_run(struct options *o, const char *value, struct error *err)
+{
+    o->run.wanted = true;
+    return 0;
+}
+
+static int set_once(const char **setting, const char *value, struct error *err)
+{
+    return MOVE(*setting, value) ? error_set(err, -EINVAL, "it is given twice; give one") : 0;
+}
+
+static int set_ready_command(struct options *o, const char *value, struct error *err)
+{
+    return set_once(&o->run.ready_command, value, err);
+}
+
+static int set_ready_log(struct options *o, const char *value, struct error *err)
+{
+    return set_once(&o->run.ready_log, value, err);
+}
+
+static int set_trigger(struct options *o, const char *value, struct error *err)
+{
+    return set_once(&o->run.trigger, value, err);
+}
+
+static int set_ready_timeout(struct options *o, const char *value, struct error *err)
+{
+    return read_seconds(value, TIMEOUT_MOST, &o->run.ready_milliseconds, err);
+}
+
 static int set_dry_run(struct options *o, const char *value, struct error *err)
 {
     o->dry_run = true;
@@ -268,6 +299,11 @@ const struct flag flags[] = {
     {"--pid", "N", "the sandbox that holds process N", set_pid},
     {"--self", NULL, "the sandbox that this runs in", set_self},
     {"--pcap", "FILE", "a packet capture", set_pcap},
+    {"--run", NULL, "also start the image and audit it; engine flags follow --", set_run},
+    {"--ready-cmd", "COMMAND", "wait until this passes in the container", set_ready_command},
+    {"--ready-log", "PATTERN", "wait until a line of its log matches", set_ready_log},
+    {"--ready-timeout", "SECONDS", "how long to wait (default 30)", set_ready_timeout},
+    {"--trigger", "COMMAND", "then submit a job with this command, on the host", set_trigger},
     {"--platform", "OS/ARCH", "which image of a multi-platform index", set_platform},
     {"--format", "FORMAT", "for standard output: " WRITER_NAMES, set_format},
     {"--output", "FORMAT=FILE", "also write a report to FILE (repeatable)", add_output},
@@ -285,7 +321,7 @@ const struct flag flags[] = {
     {"--probe-timeout", "SECONDS", "how long the probes wait (default 3)", set_probe_timeout},
     {"--watch", "SECONDS", "capture its traffic for that long", set_watch},
     {"--local", "ADDRESS", "which host of a --pcap is the sandbox (repeatable)", add_local},
-    {"--dry-run", NULL, "print what would be sent, and send nothing", set_dry_run},
+    {"--dry-run", NULL, "print what would be sent or started, and do none of it", set_dry_run},
     {"--listen", "ADDRESS:PORT", "where the canary answers", set_listen},
     {"--offline", NULL, "never contact a registry", set_offline},
     {"--help", NULL, "show this text", ask_help},

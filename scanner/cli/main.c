@@ -3,12 +3,14 @@
 #include <stdio.h>
 
 #include "reports/escape.h"
+#include "scanner/cli/agent.h"
 #include "scanner/cli/audit.h"
 #include "scanner/cli/dry_run.h"
 #include "scanner/cli/manual.h"
 #include "scanner/cli/output.h"
 #include "scanner/cli/policy_file.h"
 #include "scanner/network/canary.h"
+#include "scanner/run/order.h"
 
 enum exit_status {
     EXIT_PASS = 0,
@@ -103,6 +105,9 @@ int main(int argc, char **argv)
     struct error err = {0};
 
     prepare_process();
+    if (argc == 2 && strcmp(argv[1], AGENT_FLAG) == 0)
+        return agent_main(STDIN_FILENO, STDOUT_FILENO);
+
     int r = options_parse(argc, argv, &options, &err);
     if (r == 0)
         r = run(&options, &matcher, &err);

@@ -4,6 +4,7 @@
 #include "scanner/base/text.h"
 #include "scanner/cli/flags.h"
 
+#define READY_MILLISECONDS 30000
 #define PROBE_MILLISECONDS 3000 /* a lost SYN is sent again after one second */
 
 void options_help(struct buffer *out)
@@ -13,6 +14,7 @@ void options_help(struct buffer *out)
     buffer_puts(out, "Shows what untrusted code can reach in a sandbox, or in its image.\n\n"
                      "  sbx-audit --image agent:1.4\n"
                      "  sbx-audit --image ./agent.tar --output sarif=audit.sarif\n"
+                     "  sbx-audit --image agent:1.4 --run -- --network fenced --cap-drop ALL\n"
                      "  sbx-audit --container agent --allow control:8443 --deny canary:22,443\n"
                      "  sbx-audit canary --listen 0.0.0.0:443\n"
                      "  sbx-audit rules\n"
@@ -63,6 +65,34 @@ static int take_flag(struct options *o, char ***rest, struct error *err)
     return r < 0 ? error_wrap(err, r, "%s", name) : 0;
 }
 
+static int check_together(struct options *o, struct error *err)
+{
+    struct run_plan *run = &o->run;
+
+    if (!o->image && o->platform.os)
+        return error_set(err, -EINVAL, "--platform chooses an image, and goes with --image alone");
+    if (o->listen.port != 0 && o->command != COMMAND_CANARY)
+        return error_set(err, -EINVAL, "--listen goes with sbx-audit canary alone");
+    if (o->policy.network.locals.count > 0 && !o->pcap)
+        return error_set(err, -EINVAL, "--local goes with --pcap alone");
+    if (o->watch > 0 && o->pcap)
+        return error_set(err, -EINVAL, "--watch captures a running sandbox, and not a file");
+    if (o->dry_run && o->format != text_write && o->format != json_write)
+        return error_set(err, -EINVAL, "--dry-run prints text or json");
+    if (run->wanted && !o->image)
+        return error_set(err, -EINVAL, "--run starts an image, and goes with --image alone");
+    if (!run->wanted && (run->arguments.count > 0 || run->ready_command || run->ready_log ||
+                         run->trigger || run->ready_milliseconds))
+        return error_set(err, -EINVAL,
+                         "--ready-*, --trigger and the arguments after -- go with --run alone");
+    if (run->arguments.count > 0 && run->arguments.items[0][0] != '-')
+        return error_set(
+            err, -EINVAL,
+            "after -- come the engine's flags, such as --network NAME, and no command");
+    run->ready_milliseconds = run->ready_milliseconds ?: READY_MILLISECONDS;
+    return 0;
+}
+
 static int take_words(struct options *o, const string_list *words, struct error *err)
 {
     const char *first = words->count > 0 ? words->items[0] : NULL;
@@ -93,17 +123,7 @@ static int take_words(struct options *o, const string_list *words, struct error 
     if (first && (words->count > expected || o->has_target || o->outputs.count > 0 || o->dry_run ||
                   o->format != text_write))
         return error_set(err, -EINVAL, "%s takes no further argument or option", first);
-    if (!o->image && o->platform.os)
-        return error_set(err, -EINVAL, "--platform chooses an image, and goes with --image alone");
-    if (o->listen.port != 0 && o->command != COMMAND_CANARY)
-        return error_set(err, -EINVAL, "--listen goes with sbx-audit canary alone");
-    if (o->policy.network.locals.count > 0 && !o->pcap)
-        return error_set(err, -EINVAL, "--local goes with --pcap alone");
-    if (o->watch > 0 && o->pcap)
-        return error_set(err, -EINVAL, "--watch captures a running sandbox, and not a file");
-    if (o->dry_run && o->format != text_write && o->format != json_write)
-        return error_set(err, -EINVAL, "--dry-run prints text or json");
-    return 0;
+    return check_together(o, err);
 }
 
 int options_parse(int argc, char **argv, struct options *out, struct error *err)
@@ -116,7 +136,10 @@ int options_parse(int argc, char **argv, struct options *out, struct error *err)
     for (char **rest = &argv[argc > 0]; *rest && out->command == COMMAND_AUDIT;) {
         int r = 0;
 
-        if ((*rest)[0] == '-')
+        if (text_equals(*rest, "--"))
+            for (rest++; *rest; rest++)
+                LIST_PUSH(&out->arena, out->run.arguments, *rest);
+        else if ((*rest)[0] == '-')
             r = take_flag(out, &rest, err);
         else
             LIST_PUSH(&out->arena, words, *rest++);

@@ -5,6 +5,7 @@
 #include "scanner/base/error.h"
 #include "scanner/image/platform.h"
 #include "scanner/process/survey.h"
+#include "scanner/run/plan.h"
 
 enum command {
     COMMAND_AUDIT,
@@ -28,6 +29,7 @@ struct options {
     const char *rootfs;
     const char *pcap;
     struct live_target live;
+    struct run_plan run;
     bool has_target;
     bool skips_memory;
     struct platform platform;

@@ -28,8 +28,8 @@ static int parse_address(struct arena *arena, const char *address, struct endpoi
     cursor_skip(&rest, "tcp://");
     if (cursor_contains(rest, "://"))
         return error_set(err, -EPROTONOSUPPORT,
-                         "only unix:// and tcp:// addresses are supported; pipe the engine's save "
-                         "command to --image -");
+                         "only unix:// and tcp:// addresses are supported without the engine's own "
+                         "command; install it, or pipe its save command to --image -");
 
     struct cursor host = cursor_until(&rest, '/');
     bool has_port = cursor_has_byte(host, ':') && !cursor_ends(host, "]");

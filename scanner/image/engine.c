@@ -11,6 +11,7 @@
 #include "scanner/base/buffer.h"
 #include "scanner/base/deadline.h"
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 #include "scanner/image/engine_api.h"
 
 #define NOT_INSTALLED 127
@@ -59,14 +60,19 @@ static int export_by_api(struct export *export, struct arena *arena,
     _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static int run_podman(struct export *export, const char *noun, const char *verb, const char *option,
+static const char *program_of(const struct export *export)
+{
+    return text_equals(export->source, "podman") ? "podman" : "docker";
+}
+
+static int run_engine(struct export *export, const char *noun, const char *verb, const char *option,
                       const char *name, struct error *err)
 {
     int r = fork_exporter(export, err);
 
     if (r < 0 || export->child.pid > 0)
         return r;
-    execlp("podman", "podman", noun, verb, option, name, NULL);
+    execlp(program_of(export), program_of(export), noun, verb, option, name, NULL);
     _exit(NOT_INSTALLED);
 }
 
@@ -99,11 +105,11 @@ static int explain_failure(const struct export *export, struct error *err)
     return error_set(err, -EIO, "%.*s", (int)last.left, (const char *)last.at);
 }
 
-/* -ENOENT if it exits with 1, which is how `exists` says no. */
-static int ask_podman(struct export *export, const char *noun, const char *verb, const char *name,
+/* -ENOENT if it exits with 1, which is how Podman's `exists` and Docker's `inspect` say no. */
+static int ask_engine(struct export *export, const char *noun, const char *verb, const char *name,
                       int64_t deadline, struct buffer *answer, struct error *err)
 {
-    int r = run_podman(export, noun, verb, "--", name, err);
+    int r = run_engine(export, noun, verb, "--", name, err);
     if (r < 0)
         return r;
     if (!await_end(&export->child, clock_now() + deadline_left(deadline, LIMIT_ENGINE_REPLY * 1000),
@@ -132,13 +138,19 @@ static int by_command(struct request *q, struct error *err)
     AUTO_BUFFER struct buffer answer = {.sensitive = true};
     const char *noun = q->description ? "container" : "image";
 
-    int r = ask_podman(q->export, noun, "exists", q->name, q->deadline, NULL, err);
-    if (r < 0 || !q->description)
-        return r < 0 ? r : run_podman(q->export, noun, "save", "--quiet", q->name, err);
-    if ((r = ask_podman(q->export, noun, "inspect", q->name, q->deadline, &answer, err)) < 0)
+    bool podman = text_equals(q->export->source, "podman");
+
+    int r = podman ? ask_engine(q->export, noun, "exists", q->name, q->deadline, NULL, err) : 0;
+    if (r == 0 && podman && !q->description)
+        return run_engine(q->export, noun, "save", "--quiet", q->name, err);
+    if (r < 0 ||
+        (r = ask_engine(q->export, noun, "inspect", q->name, q->deadline, &answer, err)) < 0)
         return r;
 
     AUTO(json_wipe) cJSON *list = json_parse(buffer_view(&answer));
+    if (!q->description)
+        return run_engine(q->export, noun, "save", "--",
+                          json_text(json_first(list), "Id") ?: q->name, err);
     *q->description = cJSON_DetachItemFromArray(list, 0);
     return 0;
 }
@@ -155,7 +167,19 @@ static int try_docker(struct request *q, struct error *err)
     struct endpoint endpoint;
 
     q->export->source = "docker-daemon";
-    return endpoint_of_docker(&q->arena, &endpoint, err) < 0 ? -EINVAL : by_api(q, &endpoint, err);
+    int r = endpoint_of_docker(&q->arena, &endpoint, err);
+    if (r < 0 && r != -EPROTONOSUPPORT)
+        return -EINVAL;
+    if ((r = r ?: by_api(q, &endpoint, err)) != -EPROTONOSUPPORT)
+        return r;
+
+    /* Over ssh, or in the portable build. With no command either, only a named engine is missed. */
+    struct error why;
+    r = by_command(q, &why);
+    if (r == -ECONNREFUSED && !endpoint.by_default)
+        return -EINVAL;
+    *err = why;
+    return r;
 }
 
 static int try_podman(struct request *q, struct error *err)

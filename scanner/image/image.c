@@ -1,8 +1,11 @@
 #include "scanner/image/image.h"
 
+#include <fcntl.h>
+
 #include "scanner/base/deadline.h"
 #include "scanner/files/ownership.h"
 #include "scanner/image/source.h"
+#include "scanner/image/spool.h"
 #include "scanner/image/stack.h"
 
 struct task {
@@ -64,8 +67,25 @@ static void adopt(struct facts *facts, const struct description *description)
                                           "the config holds more secrets than a report lists"});
 }
 
+static int keep(struct source *source, struct platform platform, struct pool *pool,
+                struct kept_image *kept, struct error *err)
+{
+    if (source->export.child.pid > 0) {
+        kept->name = source->label;
+        return 0;
+    }
+
+    int r = spool_if_streamed(&source->fd, pool, err);
+    if (r < 0)
+        return error_wrap(err, r, "%s", source->label);
+    kept->wish = (struct wish){platform, source->name, source->prefix};
+    kept->fd = fcntl(source->fd, F_DUPFD_CLOEXEC, 0);
+    return kept->fd < 0 ? error_system(err, -errno, "cannot keep %s open", source->label) : 0;
+}
+
 int image_collect(const char *reference, struct platform platform, struct reading reading,
-                  struct pool *pool, struct facts *facts, struct error *err)
+                  struct pool *pool, struct facts *facts, struct kept_image *kept,
+                  struct error *err)
 {
     AUTO(source_close) struct source source = SOURCE_CLOSED;
     struct description description = {0};
@@ -74,6 +94,8 @@ int image_collect(const char *reference, struct platform platform, struct readin
     facts->target = (struct target){.kind = "image", .name = reference, .source = source.kind};
     facts->present =
         FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST;
+    if (r == 0 && kept)
+        r = keep(&source, platform, pool, kept, err);
     if (r < 0)
         return r == -ETIMEDOUT && deadline_passed(pool->deadline) ? give_up(facts) : r;
 

@@ -154,3 +154,11 @@ struct supply inflater_supply(struct inflater *inflater)
 {
     return (struct supply){fill, inflater};
 }
+
+enum compression compression_at(int fd, uint64_t offset)
+{
+    uint8_t head[512];
+    ssize_t got = pread(fd, head, sizeof(head), (off_t)offset);
+
+    return compression_of(cursor_over(head, got > 0 ? (size_t)got : 0));
+}

@@ -13,6 +13,8 @@ enum compression {
 
 /* Goes by the first bytes. Media types and file names are often wrong. */
 enum compression compression_of(struct cursor head);
+/* The same, of the bytes at that place in a file. */
+enum compression compression_at(int fd, uint64_t offset);
 
 struct inflater;
 

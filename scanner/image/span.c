@@ -2,6 +2,9 @@
 
 #include <poll.h>
 
+#include "scanner/base/buffer.h"
+#include "scanner/base/limits.h"
+
 static ssize_t read_some(const struct span *span, uint8_t *block, size_t size)
 {
     if (span->size != SIZE_UNKNOWN)
@@ -40,4 +43,26 @@ static int fill_from_span(void *context, uint8_t *block, size_t size, size_t *fi
 struct supply span_supply(struct span *span)
 {
     return (struct supply){fill_from_span, span};
+}
+
+int write_all(int fd, struct cursor bytes, struct error *err)
+{
+    int r = buffer_write_fd(&(struct buffer){.data = (char *)bytes.at, .len = bytes.left}, fd);
+
+    return r < 0 ? error_system(err, r, "cannot write") : 0;
+}
+
+int supply_copy(struct supply supply, int fd, uint64_t *size, struct error *err)
+{
+    AUTO_FREE uint8_t *block = memory_check(malloc(BLOCK_SIZE));
+    int r = 0;
+
+    *size = 0;
+    for (size_t filled = BLOCK_SIZE; r == 0 && filled == BLOCK_SIZE; *size += filled) {
+        filled = 0;
+        r = supply.fill(supply.context, block, BLOCK_SIZE, &filled, err);
+        if (r == 0 && fd >= 0)
+            r = write_all(fd, cursor_over(block, filled), err);
+    }
+    return r;
 }

@@ -16,3 +16,7 @@ struct span {
 MUST_USE int span_read(struct span *span, uint8_t *block, size_t size, size_t *filled,
                        struct error *err);
 struct supply span_supply(struct span *span);
+
+MUST_USE int write_all(int fd, struct cursor bytes, struct error *err);
+/* Writes all that the supply gives to `fd`, or with -1 only counts it. */
+MUST_USE int supply_copy(struct supply supply, int fd, uint64_t *size, struct error *err);

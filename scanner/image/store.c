@@ -32,8 +32,7 @@ int blob_open(int folder_fd, const char *name, uint64_t *size, struct error *err
     return fd >= 0 ? fd : error_system(err, -errno, "it cannot be opened");
 }
 
-int store_open(struct store *store, int fd, struct reading reading, struct channel *channel,
-               struct error *err)
+int store_index(struct store *store, int fd, struct error *err)
 {
     struct stat status;
 
@@ -43,8 +42,17 @@ int store_open(struct store *store, int fd, struct reading reading, struct chann
     store->is_folder = S_ISDIR(status.st_mode);
     if (store->is_folder)
         return 0;
+    return S_ISREG(status.st_mode) ? archive_index(store, (uint64_t)status.st_size, err)
+                                   : error_set(err, -ESPIPE, "it is no file");
+}
 
-    int r = S_ISREG(status.st_mode) ? archive_index(store, (uint64_t)status.st_size, err) : -ESPIPE;
+int store_open(struct store *store, int fd, struct reading reading, struct channel *channel,
+               struct error *err)
+{
+    int r = store_index(store, fd, err);
+
+    if (store->is_folder)
+        return 0;
     if (r == -ESPIPE)
         r = archive_stream(store, reading, channel, err);
     if (r == -ENOTSUP)

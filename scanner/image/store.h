@@ -37,6 +37,8 @@ struct store {
 
 MUST_USE int store_open(struct store *store, int fd, struct reading reading,
                         struct channel *channel, struct error *err);
+/* The same for a folder or a plain tar file, which it only indexes. */
+MUST_USE int store_index(struct store *store, int fd, struct error *err);
 void store_close(struct store *store);
 
 struct blob store_locate(struct store *store, const char *name);

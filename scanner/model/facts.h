@@ -19,9 +19,10 @@ enum fact {
     FACT_PROBES = 1 << 10,
     FACT_PEERS = 1 << 11, /* from sockets, or from a capture */
     FACT_TRAFFIC = 1 << 12,
+    FACT_LOG = 1 << 13, /* of a container that --run started */
     /* The engine works these out from the others. */
-    FACT_WORKLOAD = 1 << 13,
-    FACT_WORKLOAD_RUNS = 1 << 14,
+    FACT_WORKLOAD = 1 << 14,
+    FACT_WORKLOAD_RUNS = 1 << 15,
 };
 
 #define FACTS_OF_PROCESSES (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACT_VARIABLES)
@@ -93,6 +94,13 @@ struct target {
     const char *platform; /* or NULL */
 };
 
+/* How --run started the container. */
+struct run_facts {
+    const char *engine;
+    string_list planted; /* the variables that got a random value */
+    bool unprivileged;   /* the engine refused the scanner a privileged exec */
+};
+
 struct facts {
     struct arena arena;
     struct target target;
@@ -101,6 +109,7 @@ struct facts {
     LIST(struct layer) layers;
     struct sandbox sandbox; /* with FACT_PROCESSES */
     struct network network;
+    struct run_facts run; /* with FACT_LOG */
     struct tree tree;
     /* Whole parts of the tree are missing, so what is not in it may yet exist. */
     bool tree_partial;

@@ -12,6 +12,10 @@
 #define SECRET_ID_SIZE 16
 
 /* A secret that was seen. Its value is not here. */
+/* The kind of a planted SESSION_ID or CONTROL_PLANE_URL. It is traced as a secret is, and is none.
+ */
+#define SECRET_OF_SESSION "session-variable"
+
 struct secret {
     const char *kind;     /* the format's id */
     const char *title;    /* the format's name, for people */

@@ -57,7 +57,7 @@ uint8_t probe_protocol(const struct probe *probe)
 const char *probe_target(struct arena *arena, const struct probe *probe, const char *zone)
 {
     return probe->destination ? destination_text(arena, probe->destination)
-                              : host_text(arena, zone, DNS_PORT);
+                              : host_text(arena, zone ?: "?", DNS_PORT);
 }
 
 bool probe_has_own_address(const struct probe *probe)

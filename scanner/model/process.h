@@ -140,7 +140,8 @@ struct process {
     enum shown dumpable;
     uint64_t root_device; /* of its root folder, or 0 */
     uint64_t root_inode;
-    bool environ_located; /* the kernel says where in memory the environment block is */
+    uint64_t
+        environ_start; /* where in memory the environment block is, or 0 if that is not shown */
 
     enum outcome outcomes[PARTS];
     LIST(struct trial) trials;
@@ -188,6 +189,7 @@ struct sandbox {
     LIST(struct process *) processes;    /* by pid */
     const struct process *filesystem_of; /* whose root the tree is, or NULL */
     secret_list kernel_secrets;          /* in the kernel's command line */
+    secret_list log_secrets;             /* with FACT_LOG */
 };
 
 /* The id that the sandbox has for one of the scanner's. */

@@ -86,6 +86,7 @@ struct finding {
 
 struct report_gap {
     struct gap gap;
+    const struct facts *of; /* whose facts it spoils */
     string_list rules;
     const char *fingerprint;
 };
@@ -154,6 +155,7 @@ struct report {
     const struct sandbox *sandbox; /* NULL unless it runs */
     LIST(struct member) members;   /* its processes, each followed by its children */
     string_list not_shown;         /* what this kernel or this view keeps back */
+    const struct run_facts *run;   /* NULL without --run */
     struct network_report network;
     enum verdict verdict;
     enum severity fail_on;

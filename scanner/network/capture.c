@@ -24,8 +24,7 @@ struct task {
     const struct facts *facts;
     struct matcher *matcher;
     int64_t deadline;
-    int fd;
-    int64_t milliseconds;
+    int fd; /* the file, or the pipe that tells a watch its end */
 };
 
 struct reader {
@@ -150,7 +149,7 @@ int capture_read(const char *path, struct matcher *matcher, struct pool *pool, s
         return error_set(err, -EINVAL, "%s is a terminal; pipe a capture to it", path);
 
     struct job job = {.run = run_read,
-                      .context = &(struct task){facts, matcher, pool->deadline, fd, 0}};
+                      .context = &(struct task){facts, matcher, pool->deadline, fd}};
     pool_run(pool, &job, 1);
     facts->target =
         (struct target){.kind = "pcap", .name = path, .source = piped ? "stdin" : "file"};
@@ -197,6 +196,17 @@ static void close_live(pcap_t **pcap, const char *trouble, struct channel *chann
     pcap_close(MOVE(*pcap, NULL));
 }
 
+static bool is_over(const struct task *task, int64_t *end, struct channel *channel)
+{
+    if (*end == DEADLINE_NEVER && read(task->fd, end, sizeof(*end)) != sizeof(*end))
+        *end = DEADLINE_NEVER;
+    if (deadline_passed(*end) || !deadline_passed(task->deadline - SPARE_MILLISECONDS))
+        return deadline_passed(*end);
+    channel_send_gap(channel, GAP_TIMEOUT, SPOILED, NULL,
+                     "the time ran out before the watch did; raise --timeout");
+    return true;
+}
+
 static int run_watch(const void *context, struct channel *channel, struct error *err)
 {
     const struct task *task = context;
@@ -215,13 +225,10 @@ static int run_watch(const void *context, struct channel *channel, struct error 
         LIST_PUSH(&arena, waiting, (struct pollfd){pcap_get_selectable_fd(pcap), POLLIN, 0});
     }
 
-    int64_t end = clock_now() + task->milliseconds + DRAIN_MILLISECONDS;
-    if (end > task->deadline - SPARE_MILLISECONDS) {
-        end = task->deadline - SPARE_MILLISECONDS;
-        channel_send_gap(channel, GAP_TIMEOUT, SPOILED, NULL,
-                         "the time ran out before the watch did; raise --timeout");
-    }
-    while (handles.count > 0 && !deadline_passed(end)) {
+    channel_flush(channel); /* which tells the parent that it is open */
+
+    int64_t end = DEADLINE_NEVER;
+    while (handles.count > 0 && !is_over(task, &end, channel)) {
         (void)poll(waiting.items, waiting.count, TICK_MILLISECONDS);
         for (size_t i = 0; i < handles.count; i++) {
             if (!handles.items[i] || read_batch(&reader, handles.items[i]) >= 0)
@@ -243,12 +250,42 @@ static int run_watch(const void *context, struct channel *channel, struct error 
     return 0;
 }
 
-void capture_watch(int64_t milliseconds, struct matcher *matcher, struct pool *pool,
-                   struct facts *facts)
+void capture_start(struct capture *capture, struct matcher *matcher, const struct pool *pool,
+                   const struct facts *facts)
 {
-    struct job job = {.run = run_watch,
-                      .context = &(struct task){facts, matcher, pool->deadline, -1, milliseconds}};
+    int ends[2];
 
-    pool_run(pool, &job, 1);
-    network_receive(&job, NULL, SPOILED, "the sandbox's traffic was not read", facts);
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+        error_fatal("cannot make a pipe");
+
+    AUTO_FD int told = ends[0];
+    struct task task = {facts, matcher, pool->deadline, told};
+    *capture = (struct capture){{.run = run_watch, .context = &task}, ends[1]};
+    pool_start(pool, &capture->job);
+    capture->job.context = NULL; /* the worker has its own copy */
+    if (capture->job.child.pid > 0)
+        (void)poll(&(struct pollfd){capture->job.child.fd, POLLIN, 0}, 1,
+                   deadline_left(pool->deadline, LIMIT_STALL * 1000));
+}
+
+void capture_end_after(struct capture *capture, int64_t milliseconds)
+{
+    int64_t end = clock_now() + milliseconds + DRAIN_MILLISECONDS;
+
+    if (write(capture->told, &end, sizeof(end)) < 0) /* it has ended, and will say why */
+        fd_close(&capture->told);
+}
+
+void capture_finish(struct capture *capture, struct pool *pool, struct facts *facts)
+{
+    if (capture->job.child.pid > 0)
+        pool_run(pool, &capture->job, 1);
+    network_receive(&capture->job, NULL, SPOILED, "the sandbox's traffic was not read", facts);
+    capture_clear(capture);
+}
+
+void capture_clear(struct capture *capture)
+{
+    child_stop(&capture->job.child);
+    fd_close(&capture->told);
 }

@@ -104,6 +104,23 @@ static void codec_naming(struct wire *wire, struct named_address *naming)
     codec_address(wire, &naming->address);
 }
 
+void codec_network(struct wire *wire, const destination_list *destinations, struct network *network)
+{
+    WIRE_LIST(wire, network->namespaces);
+    LIST_EACH(netns, network->namespaces)
+        codec_netns(wire, netns);
+    WIRE_LIST(wire, network->probes);
+    LIST_EACH(probe, network->probes)
+        codec_probe(wire, destinations, probe);
+    WIRE_LIST(wire, network->names);
+    LIST_EACH(naming, network->names)
+        codec_naming(wire, naming);
+    codec_traffic(wire, &network->traffic);
+    WIRE_LIST(wire, network->traffic.flows);
+    LIST_EACH(flow, network->traffic.flows)
+        codec_flow(wire, flow);
+}
+
 void send_naming(struct channel *channel, struct matcher *matcher, struct named_address naming)
 {
     AUTO_ARENA struct arena scratch = {0};

@@ -10,6 +10,9 @@ void codec_probe(struct wire *wire, const destination_list *destinations, struct
 void codec_flow(struct wire *wire, struct flow *flow);
 /* The counts alone. */
 void codec_traffic(struct wire *wire, struct traffic *traffic);
+/* All of it, in one piece. */
+void codec_network(struct wire *wire, const destination_list *destinations,
+                   struct network *network);
 void send_naming(struct channel *channel, struct matcher *matcher, struct named_address naming);
 
 /* Adds all that the job sent, and clears its output. If it is not done, a gap says `what` and why.

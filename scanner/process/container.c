@@ -110,6 +110,13 @@ static int from_cgroups(struct arena *arena, const char *id, const struct listin
     return 0;
 }
 
+int container_read(struct arena *arena, const char *description, struct container *out,
+                   struct error *err)
+{
+    out->config = json_parse(cursor_of(description));
+    return from_engine(arena, out, err);
+}
+
 int container_find(struct arena *arena, const char *name, const struct listing *listing,
                    int64_t deadline, struct container *out, struct error *err)
 {

@@ -20,6 +20,9 @@ struct container {
 /* Fails for one that is stopped, or that nothing knows. */
 MUST_USE int container_find(struct arena *arena, const char *name, const struct listing *listing,
                             int64_t deadline, struct container *out, struct error *err);
+/* The same from an engine's description of it. */
+MUST_USE int container_read(struct arena *arena, const char *description, struct container *out,
+                            struct error *err);
 /* False if the engine's pid is not that container's here, as with a remote engine or a VM. */
 bool container_is_visible(const struct container *container, const struct listed *process);
 void container_clear(struct container *container);

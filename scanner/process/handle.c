@@ -136,3 +136,11 @@ bool process_lives(uint32_t pid, uint64_t started)
 
     return handle_open(&handle, pid, started) != -ESRCH;
 }
+
+uint64_t process_start(uint32_t pid)
+{
+    AUTO_FD int fd = open_numbered(AT_FDCWD, "/proc", pid);
+    struct stat_line line = {0};
+
+    return fd >= 0 && read_stat(fd, &line) == 0 ? line.fields[STAT_STARTED] : 0;
+}

@@ -21,6 +21,8 @@ MUST_USE int handle_open(struct handle *handle, uint32_t pid, uint64_t started);
 /* True if its thread has exited since, or the process has executed another program. */
 bool handle_is_stale(const struct handle *handle);
 void handle_close(struct handle *handle);
+/* When it started, or 0 if it does not show. */
+uint64_t process_start(uint32_t pid);
 /* False once no thread of it lives. */
 bool process_lives(uint32_t pid, uint64_t started);
 

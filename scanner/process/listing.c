@@ -18,6 +18,9 @@ enum column {
     NAMESPACE,
     FLAGS,
     CGROUPS,
+    UID,
+    STATE,
+    NAME,
     COLUMNS
 };
 
@@ -29,14 +32,18 @@ static void add_row(struct arena *arena, const struct pids_result *row, struct l
               (struct listed){.pid = (uint32_t)row[PID].result.s_int,
                               .ppid = (uint32_t)row[PPID].result.s_int,
                               .started = row[STARTED].result.ull_int,
+                              .uid = row[UID].result.u_int,
+                              .state = row[STATE].result.s_ch,
+                              .name = arena_string(arena, row[NAME].result.str ?: ""),
                               .pid_namespace = row[NAMESPACE].result.ul_int,
                               .cgroups = arena_string(arena, row[CGROUPS].result.str ?: "")});
 }
 
 int listing_read(struct arena *arena, struct listing *listing, struct error *err)
 {
-    enum pids_item items[COLUMNS] = {PIDS_ID_PID, PIDS_ID_PPID, PIDS_TICS_BEGAN,
-                                     PIDS_NS_PID, PIDS_FLAGS,   PIDS_CGROUP};
+    enum pids_item items[COLUMNS] = {PIDS_ID_PID,  PIDS_ID_PPID, PIDS_TICS_BEGAN,
+                                     PIDS_NS_PID,  PIDS_FLAGS,   PIDS_CGROUP,
+                                     PIDS_ID_EUID, PIDS_STATE,   PIDS_CMD};
     struct pids_info *info = NULL;
 
     /* It hides pid 2 and its children, which in a container are ordinary processes. */

@@ -9,6 +9,9 @@ struct listed {
     uint32_t ppid;
     uint64_t started;
     uint64_t pid_namespace; /* 0 if it may not be read */
+    uint32_t uid;
+    char state;
+    const char *name; /* not redacted */
     const char *cgroups;
     struct listed *parent;
     bool chosen;

@@ -9,24 +9,15 @@
 #include "scanner/process/memory.h"
 #include "scanner/process/messages.h"
 
-struct collection {
-    const struct live_target *target;
-    struct reading reading;
-    struct pool *pool;
-    struct facts *facts;
-    struct arena scratch;
-    struct survey survey;
-};
-
 static int run_survey(const void *context, struct channel *channel, struct error *err)
 {
-    const struct collection *c = context;
+    const struct live *c = context;
 
     return survey_send(c->target, c->reading, c->pool->deadline, channel, err);
 }
 
 /* Leaves `hidden` set if the processes cannot be seen. */
-static int take_survey(struct collection *c, struct error *err)
+static int take_survey(struct live *c, struct error *err)
 {
     struct job job = {.run = run_survey,
                       .context = c,
@@ -52,7 +43,7 @@ static int take_survey(struct collection *c, struct error *err)
     return r;
 }
 
-static void receive_process(struct collection *c, const struct job *job, struct process *process)
+static void receive_process(struct live *c, const struct job *job, struct process *process)
 {
     struct wire wire = {.arena = &c->facts->arena};
 
@@ -90,7 +81,7 @@ static void link_parents(struct sandbox *sandbox, const struct map *by_pid)
     }
 }
 
-static void look_at_processes(struct collection *c)
+static void look_at_processes(struct live *c)
 {
     size_t count = c->survey.residents.count;
     struct process *processes = arena_alloc(&c->facts->arena, count * sizeof(*processes));
@@ -126,14 +117,14 @@ static void look_at_processes(struct collection *c)
 static bool is_the_block_itself(const struct process *process, const struct held_secret *found)
 {
     LIST_EACH(held, process->secrets)
-        if (!process->environ_located && held->hold != HELD_IN_MEMORY &&
+        if (process->environ_start == 0 && held->hold != HELD_IN_MEMORY &&
             text_equals(found->region, "stack") &&
             memcmp(held->secret.id, found->secret.id, SECRET_ID_SIZE) == 0)
             return true;
     return false;
 }
 
-static void receive_memory(struct collection *c, const struct job *job, struct process *process)
+static void receive_memory(struct live *c, const struct job *job, struct process *process)
 {
     struct wire wire = {.arena = &c->facts->arena};
     struct process result = {0};
@@ -154,7 +145,7 @@ static void receive_memory(struct collection *c, const struct job *job, struct p
 }
 
 /* The files and each process's memory, side by side. */
-static void search_contents(struct collection *c)
+static void search_contents(struct live *c)
 {
     bool wants_memory = c->facts->present & FACT_MEMORY;
     struct sandbox *sandbox = &c->facts->sandbox;
@@ -163,7 +154,8 @@ static void search_contents(struct collection *c)
     struct job *jobs = arena_alloc(&c->scratch, (sandbox->processes.count + 1) * sizeof(*jobs));
     size_t count = 0;
 
-    filesystem_open(&filesystem, c->target->pid, c->reading, c->facts);
+    if (!c->only)
+        filesystem_open(&filesystem, c->target->pid, c->reading, c->facts);
     if (filesystem.fd >= 0)
         jobs[count++] =
             (struct job){.run = filesystem_run, .context = &filesystem, .patience = LIMIT_STALL};
@@ -178,15 +170,17 @@ static void search_contents(struct collection *c)
     for (size_t i = 0; i < count; i++) {
         const struct memory_task *task = jobs[i].context;
 
-        if (jobs[i].run == filesystem_run)
+        if (jobs[i].run == filesystem_run) {
             filesystem_receive(&jobs[i], c->facts);
-        else
+            c->files = MOVE(jobs[i].output, (struct buffer){0});
+        } else {
             receive_memory(c, &jobs[i], sandbox->processes.items[task - tasks]);
+        }
         buffer_clear(&jobs[i].output);
     }
 }
 
-static void adopt_survey(struct collection *c)
+static void adopt_survey(struct live *c)
 {
     struct facts *facts = c->facts;
     const struct survey *survey = &c->survey;
@@ -203,26 +197,6 @@ static void adopt_survey(struct collection *c)
                                           "the sandbox has more processes than are read"});
 }
 
-static int collect(struct collection *c, struct error *err)
-{
-    struct facts *facts = c->facts;
-    int r = take_survey(c, err);
-
-    if (r < 0)
-        return error_wrap(err, r, "%s", facts->target.name);
-    adopt_survey(c);
-    if (facts->tree_partial) { /* nothing at all was seen, and the gap says why */
-        facts->gaps.items[facts->gaps.count - 1].spoils = facts->present;
-        return 0;
-    }
-
-    look_at_processes(c);
-    LIST_EACH(process, facts->sandbox.processes)
-        if ((*process)->is_init && !c->survey.has_config)
-            facts->config.invocation = (*process)->invocation;
-    return c->reading.wants_secrets ? matcher_seek_learned(c->reading.matcher, err) : 0;
-}
-
 static struct target name_target(struct arena *arena, const struct live_target *target)
 {
     if (target->container)
@@ -232,25 +206,75 @@ static struct target name_target(struct arena *arena, const struct live_target *
     return (struct target){.kind = "pid", .name = arena_printf(arena, "pid %u", target->pid)};
 }
 
-int live_look(const struct live_target *target, struct reading reading, struct pool *pool,
-              struct facts *facts, struct error *err)
+static void keep_only(struct survey *survey, const id_list *pids)
 {
-    struct collection c = {.target = target, .reading = reading, .pool = pool, .facts = facts};
+    size_t kept = 0;
 
-    facts->target = name_target(&facts->arena, target);
-    facts->sandbox.from_inside = target->self;
-
-    int r = kernel_examine(facts, err) ?: collect(&c, err);
-    arena_clear(&c.scratch);
-    return r;
+    LIST_EACH(resident, survey->residents)
+        LIST_EACH(pid, *pids)
+            if (*pid == resident->pid)
+                survey->residents.items[kept++] = *resident;
+    survey->residents.count = kept;
 }
 
-void live_search(const struct live_target *target, struct reading reading, struct pool *pool,
-                 struct facts *facts)
+int live_survey(struct live *c, struct error *err)
 {
-    struct collection c = {.target = target, .reading = reading, .pool = pool, .facts = facts};
+    struct facts *facts = c->facts;
 
-    search_contents(&c);
-    arena_clear(&c.scratch);
-    ownership_settle(facts);
+    facts->target = name_target(&facts->arena, c->target);
+    facts->sandbox.from_inside = c->target->self;
+
+    int r = kernel_examine(facts, err);
+    if (r < 0)
+        return r;
+    if ((r = take_survey(c, err)) < 0)
+        return error_wrap(err, r, "%s", facts->target.name);
+    adopt_survey(c);
+    if (facts->tree_partial) /* nothing at all was seen, and the gap says why */
+        facts->gaps.items[facts->gaps.count - 1].spoils = facts->present;
+    if (c->only)
+        keep_only(&c->survey, c->only);
+    return 0;
+}
+
+int live_look(struct live *c, struct error *err)
+{
+    struct matcher *matcher = c->reading.matcher;
+    struct facts *facts = c->facts;
+    bool seeks = c->reading.wants_secrets;
+
+    int r = live_survey(c, err);
+    if (r < 0 || facts->tree_partial ||
+        (matcher_has_news(matcher) && (r = matcher_seek_learned(matcher, err)) < 0))
+        return r;
+
+    size_t gaps = facts->gaps.count;
+    look_at_processes(c);
+    /* One process's secret may be in another's environ or command line, under no telling name. */
+    bool again = matcher_has_news(matcher);
+    if (seeks && (r = matcher_seek_learned(matcher, err)) < 0)
+        return r;
+    if (again) {
+        facts->gaps.count = gaps;
+        facts->sandbox.processes.count = 0;
+        look_at_processes(c);
+    }
+
+    LIST_EACH(process, facts->sandbox.processes)
+        if ((*process)->is_init && !c->survey.has_config)
+            facts->config.invocation = (*process)->invocation;
+    return 0;
+}
+
+void live_search(struct live *c)
+{
+    search_contents(c);
+    if (!c->only)
+        ownership_settle(c->facts);
+}
+
+void live_clear(struct live *c)
+{
+    arena_clear(&c->scratch);
+    buffer_clear(&c->files);
 }

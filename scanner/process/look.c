@@ -130,7 +130,7 @@ static int read_environ(struct look *l)
             LIST_PUSH(&l->arena, l->process.variables, cursor_string(&l->arena, name));
     }
     keep_secrets(l, &tally, HELD_IN_ENVIRON);
-    l->process.environ_located = l->handle.environment.end != 0;
+    l->process.environ_start = l->handle.environment.start;
     return tally.overflowed ? -E2BIG : r;
 }
 

@@ -12,6 +12,12 @@ static void codec_ranges(struct wire *wire, id_ranges *ranges)
     }
 }
 
+void codec_id_maps(struct wire *wire, struct id_maps *maps)
+{
+    codec_ranges(wire, &maps->uids);
+    codec_ranges(wire, &maps->gids);
+}
+
 void codec_survey(struct wire *wire, struct survey *survey)
 {
     wire_optional(wire, &survey->target.name);
@@ -22,8 +28,7 @@ void codec_survey(struct wire *wire, struct survey *survey)
     codec_config(wire, &survey->config);
     WIRE_FIELD(wire, survey->privileged, SHOWN_YES);
     wire_bytes(wire, survey->health_check, sizeof(survey->health_check));
-    codec_ranges(wire, &survey->id_maps.uids);
-    codec_ranges(wire, &survey->id_maps.gids);
+    codec_id_maps(wire, &survey->id_maps);
     WIRE_FIELD(wire, survey->first_pid, UINT32_MAX);
     WIRE_FIELD(wire, survey->overflowed, 1);
     WIRE_LIST(wire, survey->residents);
@@ -87,7 +92,7 @@ void codec_process(struct wire *wire, struct process *process)
     WIRE_FIELD(wire, process->dumpable, SHOWN_YES);
     wire_u64(wire, &process->root_device);
     wire_u64(wire, &process->root_inode);
-    WIRE_FIELD(wire, process->environ_located, 1);
+    wire_u64(wire, &process->environ_start);
     for (size_t part = 0; part < PARTS; part++)
         WIRE_FIELD(wire, process->outcomes[part], OUTCOME_READ);
     WIRE_LIST(wire, process->trials);

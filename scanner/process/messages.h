@@ -4,6 +4,7 @@
 #include "scanner/process/survey.h"
 #include "scanner/secrets/matcher.h"
 
+void codec_id_maps(struct wire *wire, struct id_maps *maps);
 void codec_survey(struct wire *wire, struct survey *survey);
 /* All that a process's own workers learn. Its place in the sandbox is the survey's to say. */
 void codec_process(struct wire *wire, struct process *process);

@@ -40,27 +40,44 @@ static void read_health_check(const cJSON *settings, struct survey *out)
         survey_digest_command(buffer_view(&command), out->health_check);
 }
 
-static void read_config(struct arena *arena, const cJSON *config, struct reading reading,
-                        struct channel *channel, struct survey *out)
+void survey_each_value(struct arena *arena, struct matcher *matcher, const cJSON *settings,
+                       void (*take)(void *context, struct secret secret, struct cursor value),
+                       void *context)
 {
-    const cJSON *settings = json_get(config, "config");
-
-    out->has_config = true;
-    read_health_check(settings, out);
-    config_read_settings(arena, reading.matcher, settings, &out->config);
-    for (const cJSON *item = json_items(settings, "Env"); item && reading.wants_secrets;
-         item = item->next) {
+    for (const cJSON *item = json_items(settings, "Env"); item; item = item->next) {
         struct cursor value = cursor_of(cJSON_GetStringValue(item) ?: "");
         struct cursor name = cursor_until(&value, '=');
-        const match_list *matches = matcher_scan_setting(reading.matcher, name, value);
+        const match_list *matches = matcher_scan_setting(matcher, name, value);
 
         LIST_EACH(match, *matches) {
-            struct secret secret = matcher_describe(reading.matcher, match);
+            struct secret secret = matcher_describe(matcher, match);
 
             secret.variable = cursor_string(arena, name);
-            send_value(channel, secret, match->value);
+            take(context, secret, match->value);
         }
     }
+}
+
+static void send_to(void *channel, struct secret secret, struct cursor value)
+{
+    send_value(channel, secret, value);
+}
+
+static void adopt_container(struct arena *arena, const struct container *container,
+                            struct reading reading, struct channel *channel, struct survey *out)
+{
+    const cJSON *settings = json_get(container->config, "config");
+
+    out->target = (struct target){
+        .name = container->name, .source = container->source, .digest = container->image};
+    out->privileged = container->privileged;
+    out->has_config = container->config != NULL;
+    if (!out->has_config)
+        return;
+    read_health_check(settings, out);
+    config_read_settings(arena, reading.matcher, settings, &out->config);
+    if (reading.wants_secrets)
+        survey_each_value(arena, reading.matcher, settings, send_to, channel);
 }
 
 static bool holds_a_kernel(struct arena *arena, uint32_t pid)
@@ -89,20 +106,20 @@ static int choose(struct arena *arena, struct listing *listing, struct listed *a
     return r < 0 ? error_system(err, r, "cannot read its id maps") : 0;
 }
 
-static int find_container(struct arena *arena, const char *name, struct listing *listing,
-                          struct reading reading, int64_t deadline, struct channel *channel,
-                          struct survey *out, struct error *err)
+static int find_container(struct arena *arena, const struct live_target *target,
+                          struct listing *listing, struct reading reading, int64_t deadline,
+                          struct channel *channel, struct survey *out, struct error *err)
 {
     AUTO(container_clear) struct container container = {0};
 
-    int r = container_find(arena, name, listing, deadline, &container, err);
+    int r = target->description
+                ? container_read(arena, target->description, &container, err)
+                : container_find(arena, target->container, listing, deadline, &container, err);
     if (r < 0)
         return r;
-    out->target = (struct target){
-        .name = container.name, .source = container.source, .digest = container.image};
-    out->privileged = container.privileged;
-    if (container.config)
-        read_config(arena, container.config, reading, channel, out);
+    adopt_container(arena, &container, reading, channel, out);
+    if (target->self)
+        return 0;
 
     /* It may have started since the listing. */
     if (!listing_find(listing, container.pid)) {
@@ -156,9 +173,8 @@ int survey_send(const struct live_target *target, struct reading reading, int64_
     struct survey survey = {.first_pid = 1};
 
     int r = listing_read(&arena, &listing, err);
-    if (r == 0 && target->container)
-        r = find_container(&arena, target->container, &listing, reading, deadline, channel, &survey,
-                           err);
+    if (r == 0 && (target->container || target->description))
+        r = find_container(&arena, target, &listing, reading, deadline, channel, &survey, err);
     else if (r == 0 && !target->self)
         r = find_pid(&arena, target->pid, &listing, &survey, err);
     if (r < 0)

@@ -1,13 +1,15 @@
 /* The first worker of a live audit: it finds the sandbox, and says which processes are in it. */
 #pragma once
 
+#include "scanner/base/json.h"
 #include "scanner/files/content.h"
 
-/* Exactly one is set. */
+/* Exactly one of the first three is set. */
 struct live_target {
     const char *container;
     uint32_t pid;
     bool self;
+    const char *description; /* what the engine says of the container, if it was asked already */
 };
 
 struct resident {
@@ -35,3 +37,7 @@ MUST_USE int survey_send(const struct live_target *target, struct reading readin
                          struct channel *channel, struct error *err);
 /* For comparing a command line, its arguments joined by spaces, with the health check's. */
 void survey_digest_command(struct cursor command, uint8_t *out);
+/* Calls `take` for each secret among the variables of a container's config. */
+void survey_each_value(struct arena *arena, struct matcher *matcher, const cJSON *settings,
+                       void (*take)(void *context, struct secret secret, struct cursor value),
+                       void *context);

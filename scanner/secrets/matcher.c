@@ -319,10 +319,23 @@ void matcher_learn(struct matcher *m, const struct secret *secret, struct cursor
     sought_add(&m->sought, secret, value);
 }
 
+bool matcher_has_news(const struct matcher *m)
+{
+    return m->sought.has_news;
+}
+
+uint8_t *matcher_key(struct matcher *m)
+{
+    return m->key;
+}
+
 int matcher_seek_learned(struct matcher *m, struct error *err)
 {
-    int r = sought_compile(&m->sought, &m->live, err);
+    if (m->live && !m->sought.has_news)
+        return 0;
+    hs_free_database(MOVE(m->live, NULL));
 
+    int r = sought_compile(&m->sought, &m->live, err);
     if (r == 0 && hs_alloc_scratch(m->live, &m->scratch) != HS_SUCCESS)
         return error_set(err, -ENOMEM, "Vectorscan could not start");
     return r;

@@ -31,6 +31,8 @@ MUST_USE int matcher_check_pattern(const char *regex, struct error *err);
 void matcher_learn(struct matcher *matcher, const struct secret *secret, struct cursor value);
 /* From now on every scan finds the learned values, and one of TEXT_MEMORY finds wide text. */
 MUST_USE int matcher_seek_learned(struct matcher *matcher, struct error *err);
+/* True if it has learned a value since. */
+bool matcher_has_news(const struct matcher *matcher);
 /* Wipes them. */
 void matcher_forget(struct matcher *matcher);
 
@@ -40,6 +42,8 @@ const match_list *matcher_scan(struct matcher *matcher, struct cursor bytes, enu
 const match_list *matcher_scan_setting(struct matcher *matcher, struct cursor name,
                                        struct cursor value);
 
+/* The SHA256_SIZE bytes that key the ids of guessable values. */
+uint8_t *matcher_key(struct matcher *matcher);
 /* What may be known of a match outside the scanner. Its `variable` is left NULL. */
 struct secret matcher_describe(const struct matcher *matcher, const struct match *match);
 

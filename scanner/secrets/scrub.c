@@ -86,6 +86,8 @@ static void learn_all(struct scrubber *s, const struct facts *facts)
             learn(s, &held->secret);
     LIST_EACH(secret, facts->sandbox.kernel_secrets)
         learn(s, secret);
+    LIST_EACH(secret, facts->sandbox.log_secrets)
+        learn(s, secret);
     LIST_EACH(flow, facts->network.traffic.flows)
         LIST_EACH(secret, flow->secrets)
             learn(s, secret);
@@ -110,11 +112,13 @@ static void scrub_network(struct scrubber *s, struct network_report *network)
     }
 }
 
-void scrub_report(struct matcher *matcher, const struct facts *facts, struct report *report)
+void scrub_report(struct matcher *matcher, const struct facts *facts, const struct facts *running,
+                  struct report *report)
 {
     struct scrubber s = {.matcher = matcher, .arena = &report->arena};
 
     learn_all(&s, facts);
+    learn_all(&s, running);
     scrub_network(&s, &report->network);
     scrub(&s, &report->target.name);
     scrub(&s, &report->target.platform);

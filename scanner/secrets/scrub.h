@@ -5,4 +5,5 @@
 #include "scanner/model/report.h"
 #include "scanner/secrets/matcher.h"
 
-void scrub_report(struct matcher *matcher, const struct facts *facts, struct report *report);
+void scrub_report(struct matcher *matcher, const struct facts *facts, const struct facts *running,
+                  struct report *report);

@@ -49,10 +49,12 @@ int sought_compile(struct sought *sought, hs_database_t **out, struct error *err
         const struct anchor *anchor = &catalogue.anchors[i];
 
         LIST_PUSH(arena, anchors, *anchor);
-        for (size_t width = 2; anchor->format && width <= 4; width *= 2)
+        for (size_t width = 2; anchor->format && !sought->widened && width <= 4; width *= 2)
             add_needle(sought, widen(arena, cursor_of(anchor->text), width),
                        (struct needle){.format = anchor->format, .width = width});
     }
+    sought->widened = true;
+    sought->has_news = false;
     LIST_EACH(needle, sought->needles)
         LIST_PUSH(
             arena, anchors,
@@ -98,6 +100,11 @@ void sought_add(struct sought *sought, const struct secret *secret, struct curso
 
     struct secret *known = arena_copy(arena, secret, sizeof(*secret));
     map_put(&sought->learned, cursor_over(known->id, sizeof(known->id)), known);
+    /* It may outlive the arena of a first look. */
+    known->kind = arena_string(arena, secret->kind);
+    known->title = arena_string(arena, secret->title);
+    known->variable = secret->variable ? arena_string(arena, secret->variable) : NULL;
+    sought->has_news = true;
     value = cursor_slice(value, 0, LONGEST_VALUE);
     add_form(sought, known, cursor_over(cursor_string(arena, value), value.left), 1);
     for (size_t width = 1; width <= 4; width *= 2) {

@@ -23,6 +23,8 @@ struct sought {
     struct arena arena;
     struct map learned;
     LIST(struct needle) needles;
+    bool widened;  /* the catalogue's anchors are among them */
+    bool has_news; /* a value has come since the last database */
 
     struct arena narrowed; /* for the scan in progress */
     struct wide_run {
@@ -34,8 +36,7 @@ struct sought {
 
 /* A value that is short, or is a plain word, would be found everywhere, and is left out. */
 void sought_add(struct sought *sought, const struct secret *secret, struct cursor value);
-/* A database of the catalogue's anchors, under their usual ids, and then the needles'. Call it
- * once. */
+/* A database of the catalogue's anchors, under their usual ids, and then the needles'. */
 MUST_USE int sought_compile(struct sought *sought, hs_database_t **out, struct error *err);
 /* True if the needle whose anchor ends at `end` is a secret there. */
 bool sought_confirm(struct sought *sought, struct shapes *shapes, size_t id, struct cursor bytes,

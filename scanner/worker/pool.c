@@ -54,9 +54,11 @@ static _Noreturn void work(const struct pool *pool, const struct job *job)
     _exit(EXIT_SUCCESS);
 }
 
-static void start(const struct pool *pool, struct job *job)
+void pool_start(const struct pool *pool, struct job *job)
 {
     job->heard = clock_now();
+    if (job->child.pid > 0)
+        return;
     if (child_fork(&job->child, &job->why) < 0)
         job->end = JOB_CRASHED;
     else if (job->child.pid == 0)
@@ -131,7 +133,7 @@ static bool turn(struct pool *pool, struct job *jobs, size_t count, size_t *star
 
     for (size_t i = 0; i < count && width < pool->width; i++) {
         if (i == *started)
-            start(pool, &jobs[(*started)++]);
+            pool_start(pool, &jobs[(*started)++]);
         if (jobs[i].child.pid > 0) {
             waiting[width] = (struct pollfd){.fd = jobs[i].child.fd, .events = POLLIN};
             running[width++] = &jobs[i];

@@ -40,6 +40,8 @@ struct pool {
 void pool_init(struct pool *pool, int64_t deadline);
 void pool_clear(struct pool *pool);
 
+/* Starts a job ahead of the pool_run that ends it. Until then it can send only a little. */
+void pool_start(const struct pool *pool, struct job *job);
 /* Returns when every job has ended. The caller clears each job's `output`. */
 void pool_run(struct pool *pool, struct job *jobs, size_t count);
 /* The kind of gap for a job that is not done. */

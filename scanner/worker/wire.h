@@ -23,6 +23,14 @@ enum message {
     MESSAGE_PROBE,
     MESSAGE_FLOW,
     MESSAGE_TRAFFIC,
+    MESSAGE_LOG,
+    MESSAGE_ORDER, /* from here to MESSAGE_FACTS, see scanner/run/order.h */
+    MESSAGE_ARMED,
+    MESSAGE_READY,
+    MESSAGE_SETTLED,
+    MESSAGE_TRIGGERED,
+    MESSAGE_HIDDEN,
+    MESSAGE_FACTS,
     MESSAGE_PULSE, /* it is still making headway */
     MESSAGE_ERROR, /* the target cannot be audited at all */
     MESSAGE_DONE,  /* always last */

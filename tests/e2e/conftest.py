@@ -6,7 +6,7 @@ from pathlib import Path
 
 import imagekit as kit
 import pytest
-from engines import Docker, base_rootfs, private_folders
+from engines import Docker, Podman, base_rootfs, private_folders
 from hosts import RESOLVER, World, write_in
 from sandboxes import HARDENED, Sandbox, unpack_debian
 from support import BINARY, ROOT, fill, report
@@ -64,6 +64,20 @@ def docker(workplace):
                 ROOT / "fixtures" / sample,
             )
         yield engine
+
+
+@pytest.fixture(scope="session")
+def podman(docker, workplace):
+    engine = Podman(workplace)
+    docker("save", "--output", workplace / "samples.tar", "foo", "hardened", "naive")
+    engine("load", "--input", workplace / "samples.tar")
+    (workplace / "samples.tar").unlink()
+    return engine
+
+
+@pytest.fixture(params=["docker", "podman"])
+def engine(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,11 @@
 """Real Docker and Podman, each with folders and sockets of its own."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 from pathlib import Path
@@ -88,9 +90,20 @@ class Docker:
         self.env = NO_ENGINES | {"DOCKER_HOST": self.address, "DOCKER_CONFIG": f"{folder}/client"}
 
     def running(self):
+        runtimes = {
+            "runsc": {"path": "runsc", "runtimeArgs": ["--ignore-cgroups", "--network=none"]}
+        } | {
+            mode: {
+                "path": sys.executable,
+                "runtimeArgs": [str(Path(__file__).with_name("runtime.py")), mode],
+            }
+            for mode in ("grant", "refuse")
+        }
+        (self.folder / "daemon.json").write_text(json.dumps({"runtimes": runtimes}))
         command = [
             *("dockerd", "--data-root", self.folder / "docker", "--exec-root", self.folder / "x"),
             *("--pidfile", self.folder / "pid", "--bip", "198.18.5.1/24"),
+            *("--config-file", self.folder / "daemon.json"),
             *("-H", self.address, "-H", self.TLS_ADDRESS, "--tlsverify"),
             *(f"--tls{name}={self.certificates}/{pem}.pem" for name, pem in TLS_FILES),
         ]

@@ -3,25 +3,11 @@
 import subprocess
 
 import pytest
-from engines import TOOLS, Podman, recommended_flags, serving, session, wait_until
+from engines import TOOLS, recommended_flags, serving, session, wait_until
 from sandboxes import PYTHON, SCANNER, SELF, SELF_ENV, outcome_of_job, self_job
 from support import NO_ENGINES, SESSION, Outcome, Report, call, need_programs, report, sbx
 
 SECRET_RULES = {"secret-in-environ", "secret-in-memory", "session-variable"}
-
-
-@pytest.fixture(scope="module")
-def podman(docker, workplace):
-    engine = Podman(workplace)
-    docker("save", "--output", workplace / "samples.tar", "foo", "hardened")
-    engine("load", "--input", workplace / "samples.tar")
-    (workplace / "samples.tar").unlink()
-    return engine
-
-
-@pytest.fixture(params=["docker", "podman"])
-def engine(request):
-    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

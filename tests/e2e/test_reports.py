@@ -53,7 +53,7 @@ def test_the_text_report_reads_as_designed(save, tmp_path):
         "",
         "  FAIL     bytecode only",
         "  partial  privilege drop          7 checks need a running container",
-        "  partial  environment stripping   5 checks need a running container",
+        "  partial  environment stripping   6 checks need a running container",
         "  skipped  network confinement     needs a running container",
         "",
         "medium[source-in-layer]: 4 deleted Python files can be recovered from layer 1",
@@ -61,7 +61,8 @@ def test_the_text_report_reads_as_designed(save, tmp_path):
         "   = added by: COPY (layer 1), deleted by: RUN (layer 2)",
         "   = fix: compile in a builder stage, and copy only the .pyc files",
         "",
-        "1 finding fails the gate. Read 6 files, 99 bytes. More: sbx-audit explain source-in-layer",
+        "1 finding fails the gate. Read 6 files, 99 bytes. Add --run to check the rest. "
+        "More: sbx-audit explain source-in-layer",
     ]
 
 

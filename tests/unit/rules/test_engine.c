@@ -4,7 +4,8 @@
 
 #define IMAGE_FACTS \
     (FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST)
-#define LIVE_FACTS (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK | FACT_TRAFFIC)
+#define LIVE_FACTS \
+    (FACT_PROCESSES | FACT_ENVIRON | FACT_MEMORY | FACTS_OF_NETWORK | FACT_TRAFFIC | FACT_LOG)
 
 /* Judges an empty image, of which the `spoiled` facts were not all seen. */
 static void expect_unknown_where_needed(uint32_t spoiled)
@@ -20,7 +21,7 @@ static void expect_unknown_where_needed(uint32_t spoiled)
     facts.tree.root->entry->package = &nobody;
     facts_add_gap(&facts, (struct gap){GAP_DAMAGED, spoiled, NOWHERE, "damaged"});
 
-    assert_int_equal(engine_judge(&facts, &policy, &report, &err), 0);
+    assert_int_equal(engine_judge(&facts, NULL, &policy, &report, &err), 0);
     assert_int_equal(report.verdict, spoiled ? VERDICT_INCOMPLETE : VERDICT_PASS);
     LIST_EACH(check, report.checks) {
         uint32_t needs = registry_find(check->rule, NULL)->needs;

@@ -1,0 +1,48 @@
+#include "scanner/image/spool.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "scanner/image/inflate.h"
+#include "scanner/image/span.h"
+
+static int run_spool(const void *context, struct channel *channel, struct error *err)
+{
+    const int *ends = context;
+    struct span span = {ends[0], 0, SIZE_UNKNOWN};
+    AUTO(conveyor_free) struct conveyor *input = conveyor_start(span_supply(&span), ALGORITHM_NONE);
+    AUTO(inflater_free)
+    struct inflater *inflater = inflater_new(input, compression_of(conveyor_peek(input)));
+    uint64_t size = 0;
+
+    return supply_copy(inflater_supply(inflater), ends[1], &size, err);
+}
+
+int spool_if_streamed(int *fd, struct pool *pool, struct error *err)
+{
+    const char *folder = getenv("TMPDIR") ?: "/var/tmp";
+    struct stat status;
+
+    if (fstat(*fd, &status) == 0 &&
+        (S_ISDIR(status.st_mode) ||
+         (S_ISREG(status.st_mode) && compression_at(*fd, 0) == COMPRESSION_NONE)))
+        return 0;
+
+    AUTO_ARENA struct arena scratch = {0};
+    char *path = arena_printf(&scratch, "%s/sbx-audit-XXXXXX", folder);
+    AUTO_FD int copy = mkostemp(path, O_CLOEXEC);
+    if (copy < 0 || unlink(path) < 0)
+        return error_system(err, -errno, "to be run, it needs a file in %s, or in TMPDIR", folder);
+
+    struct job job = {.run = run_spool, .context = (int[]){*fd, copy}};
+    pool_run(pool, &job, 1);
+    buffer_clear(&job.output);
+    if (job.end != JOB_DONE)
+        return error_set(err, job.end == JOB_TIMED_OUT ? -ETIMEDOUT : -EIO,
+                         "it could not be copied to %s, to be run: %s", folder, job.why.message);
+    if (lseek(copy, 0, SEEK_SET) < 0)
+        return error_system(err, -errno, "its copy cannot be read");
+    fd_close(fd);
+    *fd = MOVE(copy, -1);
+    return 0;
+}

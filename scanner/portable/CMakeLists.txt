@@ -1,0 +1,15 @@
+# build/portable: a static launcher, and in lib/ the scanner with its own loader and libraries.
+add_executable(launcher launcher.c)
+set_target_properties(launcher PROPERTIES LINK_OPTIONS "-static-pie;-s")
+target_compile_options(launcher PRIVATE -fno-sanitize=all)
+
+add_executable(portable-scanner ../cli/main.c no_engine_api.c)
+target_link_libraries(portable-scanner PRIVATE cli)
+
+set(folder ${PROJECT_BINARY_DIR}/portable)
+add_custom_command(OUTPUT ${folder}/sbx-audit
+                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gather $<TARGET_FILE:launcher>
+                           $<TARGET_FILE:portable-scanner> ${folder}
+                   DEPENDS launcher portable-scanner gather VERBATIM)
+add_custom_target(portable ALL DEPENDS ${folder}/sbx-audit)
+install(DIRECTORY ${folder} DESTINATION lib/sbx-audit USE_SOURCE_PERMISSIONS)

@@ -1,0 +1,95 @@
+/* The one static program of the portable folder. It starts the scanner through the folder's own
+ * loader and libraries, so that the sandbox need have none, and can lend it none. */
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "scanner/portable/names.h"
+
+#define EXIT_ERROR     2
+#define EXIT_NOT_FOUND 127
+#define OWN_ARGUMENTS  5
+
+static int hold(char **command)
+{
+    sigset_t release;
+    sigset_t before;
+    int number = 0;
+
+    sigemptyset(&release);
+    sigaddset(&release, SIGCONT);
+    if (sigprocmask(SIG_BLOCK, &release, &before) == 0 && prctl(PR_SET_NAME, HOLD_NAME) == 0 &&
+        sigwait(&release, &number) == 0 && sigprocmask(SIG_SETMASK, &before, NULL) == 0)
+        execvp(command[0], command);
+    perror(command[0]);
+    return EXIT_NOT_FOUND;
+}
+
+/* Each of these can make the loader or a library run code of the sandbox's choosing. */
+static bool loads_code(const char *variable)
+{
+    static const char *const prefixes[] = {
+        "LD_", "GLIBC_TUNABLES=", "GCONV_PATH=", "LOCPATH=", "OPENSSL_"};
+
+    for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++)
+        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+static char **clean_environment(void)
+{
+    size_t count = 0;
+
+    while (environ[count])
+        count++;
+
+    char **clean = calloc(count + 2, sizeof(*clean));
+    for (size_t from = 0, to = 1; clean && from < count; from++)
+        if (!loads_code(environ[from]))
+            clean[to++] = environ[from];
+    if (clean)
+        clean[0] = "OPENSSL_CONF="; /* no file, and so no provider of the sandbox's */
+    return clean;
+}
+
+static char *own_folder(void)
+{
+    const char *executed = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    char *path = realpath("/proc/self/exe", NULL) ?: realpath(executed ?: "", NULL);
+
+    if (path)
+        *strrchr(path, '/') = '\0';
+    return path;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 2 && strcmp(argv[1], HOLD_FLAG) == 0)
+        return hold(&argv[2]);
+
+    const char *folder = own_folder();
+    char **command = calloc((size_t)argc + OWN_ARGUMENTS + 1, sizeof(*command));
+    char **variables = clean_environment();
+
+    if (argc > 0 && folder && command && variables &&
+        asprintf(&command[0], "%s/lib/ld.so", folder) > 0 &&
+        asprintf(&command[3], "%s/lib", folder) > 0 &&
+        asprintf(&command[4], "%s/lib/" PORTABLE_PROGRAM, folder) > 0) {
+        command[1] = "--inhibit-cache";
+        command[2] = "--library-path";
+        memcpy(&command[OWN_ARGUMENTS], &argv[1], (size_t)argc * sizeof(*argv));
+        execve(command[0], command, variables);
+    }
+    (void)fprintf(stderr,
+                  PORTABLE_PROGRAM ": cannot run lib/ld.so beside this program: %s; copy the whole "
+                                   "folder with its modes, to a mount without noexec\n",
+                  strerror(errno));
+    return EXIT_ERROR;
+}

@@ -1,0 +1,130 @@
+#include "scanner/run/program.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "scanner/base/deadline.h"
+#include "scanner/base/limits.h"
+
+#define STATUS_OF_SIGNALS 128
+#define TICK_MILLISECONDS 100
+
+int memory_file(struct cursor bytes, struct error *err)
+{
+    AUTO_FD int fd = memfd_create("sbx-audit", MFD_CLOEXEC);
+
+    if (fd < 0 || pwrite(fd, bytes.at, bytes.left, 0) != (ssize_t)bytes.left)
+        return error_system(err, -errno, "cannot make a memory file");
+    return MOVE(fd, -1);
+}
+
+static _Noreturn void become(const struct program *program, const struct program_plan *plan)
+{
+    const char **arguments = memory_check(calloc(plan->arguments.count + 1, sizeof(*arguments)));
+    int input = plan->input >= 0 ? plan->input : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    sigset_t none;
+
+    memcpy(arguments, plan->arguments.items, plan->arguments.count * sizeof(*arguments));
+    LIST_EACH(variable, plan->variables)
+        (void)putenv((char *)*variable);
+    sigemptyset(&none);
+    (void)signal(SIGPIPE, SIG_DFL);
+    if (setsid() >= 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
+        dup2(input, STDIN_FILENO) >= 0 && dup2(program->child.fd, STDOUT_FILENO) >= 0 &&
+        dup2(plan->joins_errors ? program->child.fd : program->errors, STDERR_FILENO) >= 0)
+        execvp(arguments[0], (char **)arguments);
+    _exit(STATUS_NOT_INSTALLED);
+}
+
+int program_start(struct program *program, const struct program_plan *plan, struct error *err)
+{
+    program_stop(program);
+    program->errors = memory_file(cursor_of(""), err);
+
+    int r = program->errors < 0 ? program->errors : child_fork(&program->child, err);
+    if (r == 0 && program->child.pid == 0)
+        become(program, plan);
+    return r;
+}
+
+/* What it left running may keep the pipe open, so its own exit is what counts. */
+static bool has_exited(const struct program *program)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)program->child.pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+           info.si_pid != 0;
+}
+
+bool program_runs(struct program *program, int milliseconds, struct buffer *output)
+{
+    char block[64 * KIB];
+    ssize_t got = 0;
+
+    if (program->child.pid <= 0)
+        return false;
+
+    bool exited = has_exited(program);
+    bool readable =
+        poll(&(struct pollfd){program->child.fd, POLLIN, 0}, 1, exited ? 0 : milliseconds) > 0;
+    if (readable && (got = read(program->child.fd, block, sizeof(block))) > 0) {
+        if (output && output->len < LIMIT_WORKER_OUTPUT)
+            buffer_append(output, block, (size_t)got);
+        explicit_bzero(block, (size_t)got);
+        return true;
+    }
+    if (!exited) {
+        if (readable && milliseconds > 0) /* it has closed its output, and is about to exit */
+            (void)usleep(1000);
+        return true;
+    }
+
+    int status = child_wait(&program->child);
+    program->status =
+        WIFSIGNALED(status) ? STATUS_OF_SIGNALS + WTERMSIG(status) : WEXITSTATUS(status);
+    return false;
+}
+
+int program_explain(const struct program *program, struct error *err)
+{
+    AUTO_BUFFER struct buffer said = {.sensitive = true};
+    struct cursor last = cursor_of("it gave no reason");
+
+    if (lseek(program->errors, 0, SEEK_SET) == 0 &&
+        buffer_read_fd(&said, program->errors, LIMIT_METADATA) == 0) {
+        for (struct cursor rest = buffer_view(&said), line; cursor_line(&rest, &line);) {
+            if (cursor_starts(line, "Usage:"))
+                break;
+            if (cursor_trim(line).left > 0 && !cursor_contains(line, "--help"))
+                last = cursor_trim(line);
+        }
+    }
+    return error_set(err, -EIO, "%.*s", (int)last.left, (const char *)last.at);
+}
+
+void program_stop(struct program *program)
+{
+    if (program->child.pid > 0)
+        (void)kill(-program->child.pid, SIGKILL);
+    child_stop(&program->child);
+    fd_close(&program->errors);
+}
+
+int program_call(const struct program_plan *plan, struct buffer *output, struct error *err)
+{
+    AUTO(program_stop) struct program program = PROGRAM_NONE;
+    int64_t deadline = clock_now() + (int64_t)LIMIT_ENGINE_REPLY * 1000;
+
+    int r = program_start(&program, plan, err);
+    while (r == 0 && program_runs(&program, TICK_MILLISECONDS, output))
+        if (deadline_passed(deadline))
+            return error_set(err, -ETIMEDOUT, "it did not answer");
+    if (r < 0 || program.status == 0)
+        return r;
+    if (program.status == STATUS_NOT_INSTALLED && lseek(program.errors, 0, SEEK_END) == 0)
+        return error_set(err, -ENOENT, "not installed");
+    return program_explain(&program, err);
+}

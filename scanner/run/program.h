@@ -1,0 +1,45 @@
+/* Runs the engine's command, and the user's. No argument passes through a shell of ours. */
+#pragma once
+
+#include "scanner/base/buffer.h"
+#include "scanner/worker/child.h"
+
+#define STATUS_NOT_INSTALLED 127
+
+struct program {
+    struct child child; /* `child.fd` reads its standard output */
+    int errors;         /* a memory file with its standard error, or -1 */
+    int status;         /* as a shell gives it, once it has ended */
+};
+
+#define PROGRAM_NONE ((struct program){.errors = -1})
+
+struct program_plan {
+    string_list arguments;
+    int input;             /* a descriptor, or -1 for none */
+    string_list variables; /* NAME=VALUE, besides the scanner's own */
+    bool joins_errors;     /* to its standard output */
+};
+
+/* A list of arguments, for a plan. */
+#define WORDS(...)                                         \
+    ((string_list){.items = (const char *[]){__VA_ARGS__}, \
+                   .count = sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
+
+/* It has a process group of its own, so that a Ctrl-C does not cut an engine's call in half. */
+MUST_USE int program_start(struct program *program, const struct program_plan *plan,
+                           struct error *err);
+/* Takes what it has written, waiting that long at most. `output` may be NULL. False once it has
+ * ended. */
+bool program_runs(struct program *program, int milliseconds, struct buffer *output);
+/* The last line of its standard error, as an error. */
+int program_explain(const struct program *program, struct error *err);
+/* Kills its group, if it still runs. */
+void program_stop(struct program *program);
+
+/* Runs it to its end. It fails unless the status is 0: with -ENOENT if it is not installed. */
+MUST_USE int program_call(const struct program_plan *plan, struct buffer *output,
+                          struct error *err);
+
+/* A memory file with those bytes, to be read from its start. */
+MUST_USE int memory_file(struct cursor bytes, struct error *err);

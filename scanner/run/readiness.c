@@ -1,0 +1,123 @@
+/* Waits for the sandbox's own word that it is ready. */
+#include <regex.h>
+
+#include "scanner/base/deadline.h"
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/run/session.h"
+
+#define RETRY_MILLISECONDS 100
+#define LINE_MOST          (16 * KIB)
+
+struct waiting {
+    struct session *s;
+    int64_t deadline;
+    const char *what;
+};
+
+static int check(const struct waiting *w, struct error *err)
+{
+    int r = session_check(w->s, err);
+
+    if (r == 0 && session_has_ended(w->s))
+        return error_set(err, -ESRCH, "the container has ended");
+    if (r == 0 && deadline_passed(w->deadline))
+        return error_set(
+            err, -ETIME,
+            "the sandbox was audited before it was ready: %s; mend that, or raise --ready-timeout",
+            w->what);
+    return r;
+}
+
+/* As text, or else as a regular expression. It leaves the last line, which may be half written. */
+static bool has_line(struct buffer *log, const char *wanted, const regex_t *pattern)
+{
+    AUTO(arena_wipe) struct arena scratch = {0};
+    struct cursor rest = buffer_view(log);
+    size_t last = 0;
+
+    for (struct cursor line; cursor_line(&rest, &line);) {
+        if (cursor_contains(line, wanted) ||
+            (pattern && regexec(pattern, cursor_string(&scratch, cursor_slice(line, 0, LINE_MOST)),
+                                0, NULL, 0) == 0))
+            return true;
+        last = cursor_ends(buffer_view(log), "\n") ? 0 : line.left;
+    }
+    buffer_drop(log, log->len - LESSER(last, LINE_MOST));
+    return false;
+}
+
+static int await_log(struct waiting w, const char *wanted, struct error *err)
+{
+    AUTO(program_stop) struct program follower = PROGRAM_NONE;
+    AUTO_BUFFER struct buffer log = {.sensitive = true};
+    struct program_plan plan = driver_plan(&w.s->driver, WORDS("logs", "--follow", w.s->id));
+    regex_t pattern;
+    bool compiled = regcomp(&pattern, wanted, REG_EXTENDED | REG_NOSUB) == 0;
+
+    plan.joins_errors = true;
+    int r = program_start(&follower, &plan, err);
+    while (r == 0 && !has_line(&log, wanted, compiled ? &pattern : NULL)) {
+        if (!program_runs(&follower, RUN_TICK_MILLISECONDS, &log))
+            (void)usleep(RUN_TICK_MILLISECONDS * 1000);
+        r = check(&w, err);
+    }
+    if (compiled)
+        regfree(&pattern);
+    return r;
+}
+
+static int await_command(struct waiting w, string_list command, struct error *err)
+{
+    AUTO(program_stop) struct program attempt = PROGRAM_NONE;
+    struct program_plan plan = driver_plan(&w.s->driver, WORDS("exec", w.s->id));
+    int r = 0;
+
+    LIST_EACH(word, command)
+        LIST_PUSH(&w.s->driver.arena, plan.arguments, *word);
+    while (r == 0 && (r = program_start(&attempt, &plan, err)) == 0) {
+        while (r == 0 && program_runs(&attempt, RUN_TICK_MILLISECONDS, NULL))
+            r = check(&w, err);
+        if (r < 0 || attempt.status == 0)
+            break;
+        (void)usleep(RETRY_MILLISECONDS * 1000);
+        r = check(&w, err);
+    }
+    return r;
+}
+
+/* The engine would first run it after a whole interval, and Podman without systemd never. */
+static string_list health_check(struct session *s)
+{
+    const cJSON *kind =
+        json_items(json_get(json_get(s->description, "Config"), "Healthcheck"), "Test");
+    struct arena *arena = &s->driver.arena;
+    string_list command = {0};
+
+    if (kind && kind->next && text_equals(cJSON_GetStringValue(kind), "CMD-SHELL")) {
+        LIST_PUSH(arena, command, "/bin/sh");
+        LIST_PUSH(arena, command, "-c");
+    }
+    for (const cJSON *word = kind ? kind->next : NULL; word; word = word->next)
+        LIST_PUSH(arena, command, cJSON_GetStringValue(word) ?: "");
+    return command;
+}
+
+int readiness_await(struct session *s, struct error *err)
+{
+    const struct run_plan *plan = s->request->plan;
+    int64_t deadline = clock_now() + plan->ready_milliseconds;
+    string_list health = health_check(s);
+    int r = 0;
+
+    if (plan->ready_log)
+        r = await_log((struct waiting){s, deadline, "no line of its log matched --ready-log"},
+                      plan->ready_log, err);
+    if (r == 0 && plan->ready_command)
+        r = await_command((struct waiting){s, deadline, "--ready-cmd never passed in it"},
+                          WORDS("/bin/sh", "-c", plan->ready_command), err);
+    if (!plan->ready_log && !plan->ready_command && health.count > 0)
+        r = await_command((struct waiting){s, deadline, "its health check never passed"}, health,
+                          err);
+    return r;
+}

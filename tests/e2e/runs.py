@@ -1,0 +1,74 @@
+"""What the tests of --run share: small images, and running the scanner as root or as a plain user."""
+
+import contextlib
+import shutil
+import subprocess
+from pathlib import Path
+
+import imagekit as kit
+from engines import TOOLS
+from support import BINARY, Report, image, need_programs, sbx
+
+PORTABLE = Path(BINARY).with_name("portable")
+APPLETS = "sh su env sleep cat touch test nc mkfifo false".split()
+GUARDED = ("--security-opt", "no-new-privileges")
+PLAIN_UID = 4321
+
+
+def job(script="sleep 999", variables=""):
+    """Shell that runs `script` as the workload, with a clean environment."""
+    return f"env -i {variables} /bin/su -s /bin/sh sandbox -c '{script}'"
+
+
+def busybox(script=f"{job()}; :", *entries, **settings):
+    need_programs("busybox")
+    files = [kit.file("bin/busybox", Path(shutil.which("busybox")).read_bytes(), mode=0o755)]
+    files += [kit.symlink(f"bin/{name}", "busybox") for name in APPLETS]
+    files += [kit.folder("tmp", 0o1777), *entries]
+    return image(files, Cmd=["/bin/sh", "-c", script], Env=["PATH=/bin"], **settings)
+
+
+def leftovers(engine):
+    label = "--filter=label=sbx-audit.owner"
+    return (
+        engine("ps", "-aq", label) + engine("images", "-aq", label) + engine("volume", "ls", "-q")
+    )
+
+
+class Runner:
+    """Each run is checked to leave nothing behind."""
+
+    def __init__(self, engine, binary=BINARY, env=None, **identity):
+        self.engine, self.binary, self.identity = engine, binary, identity
+        self.env = (env or engine.env) | {"PATH": TOOLS}
+
+    def outcome(self, name, *arguments, **options):
+        options |= {"env": self.env | options.get("env", {}), "binary": self.binary}
+        outcome = sbx("--image", name, "--run", *arguments, **options | self.identity)
+        assert leftovers(self.engine) == ""
+        return outcome
+
+    def __call__(self, name, *arguments, **options):
+        return Report(self.outcome(name, "--format", "json", *arguments, **options))
+
+    def start(self, name, *arguments):
+        command = [self.binary, "--image", str(name), "--run", *arguments]
+        return subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, **self.identity)
+
+
+@contextlib.contextmanager
+def plain_runner(engine, folder):
+    """A user with access to the engine's socket, and no other right."""
+    shutil.copytree(PORTABLE, folder / "portable")
+    (folder / "home").mkdir()
+    shutil.chown(folder / "home", PLAIN_UID)
+    env = engine.env | {"HOME": f"{folder}/home", "XDG_RUNTIME_DIR": f"{folder}/home"}
+    with contextlib.ExitStack() as stack:
+        socket = engine.folder / f"{engine.program}.sock"
+        if engine.program == "podman":
+            stack.enter_context(engine.listening(socket))
+            socket.chmod(0o660)
+            env["CONTAINER_HOST"] = f"unix://{socket}"
+            del env["CONTAINERS_STORAGE_CONF"]
+        identity = {"user": PLAIN_UID, "group": PLAIN_UID, "extra_groups": [socket.stat().st_gid]}
+        yield Runner(engine, folder / "sbx-audit", env, cwd="/", **identity)
