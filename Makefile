@@ -30,13 +30,15 @@ test:
 	@tests/run build
 
 bench: build
-	@.ci/need bench
+	@.ci/need bench engines
+	@fixtures/debian-rootfs base build/images/base.tar
 	@fixtures/debian-rootfs large build/images/large.tar
 	@export PYTHONPATH=fixtures; missed=0; \
 		measure() { tests/isolate $(PYTHON) tests/bench/"$$@" || missed=1; }; \
 		measure large_image.py build/sbx-audit build/images/large.tar; \
 		measure large_process.py build/sbx-audit; \
 		measure large_network.py build/sbx-audit build/images; \
+		measure whole_run.py build/sbx-audit build/images/base.tar; \
 		exit $$missed
 
 clean:

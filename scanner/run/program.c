@@ -98,7 +98,8 @@ int program_explain(const struct program *program, struct error *err)
         for (struct cursor rest = buffer_view(&said), line; cursor_line(&rest, &line);) {
             if (cursor_starts(line, "Usage:"))
                 break;
-            if (cursor_trim(line).left > 0 && !cursor_contains(line, "--help"))
+            if (cursor_trim(line).left > 0 && !cursor_contains(line, "--help") &&
+                !cursor_contains(line, "failed to start containers"))
                 last = cursor_trim(line);
         }
     }

@@ -32,7 +32,7 @@ MUST_USE int program_start(struct program *program, const struct program_plan *p
 /* Takes what it has written, waiting that long at most. `output` may be NULL. False once it has
  * ended. */
 bool program_runs(struct program *program, int milliseconds, struct buffer *output);
-/* The last line of its standard error, as an error. */
+/* The last line of its standard error that names a cause, as an error. */
 int program_explain(const struct program *program, struct error *err);
 /* Kills its group, if it still runs. */
 void program_stop(struct program *program);

@@ -1,4 +1,4 @@
-"""What the tests of --run share: small images, and running the scanner as root or as a plain user."""
+"""What the tests of --run share: small images, and the scanner as root or as a plain user."""
 
 import contextlib
 import shutil
@@ -7,9 +7,8 @@ from pathlib import Path
 
 import imagekit as kit
 from engines import TOOLS
-from support import BINARY, Report, image, need_programs, sbx
+from support import BINARY, PORTABLE, Report, image, need_programs, sbx
 
-PORTABLE = Path(BINARY).with_name("portable")
 APPLETS = "sh su env sleep cat touch test nc mkfifo false".split()
 GUARDED = ("--security-opt", "no-new-privileges")
 PLAIN_UID = 4321

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -10,19 +9,14 @@ import textwrap
 from pathlib import Path
 
 from engines import TOOLS, base_rootfs
-from support import BINARY, GROUP, PASSWD, SESSION, Outcome, Report, call, report
+from support import GROUP, PASSWD, PORTABLE, SESSION, Outcome, Report, call, report
 
 ACTOR = Path(__file__).with_name("actor.py").read_text()
 PYTHON = ["python3", "-c", "import sys; exec(sys.argv[1]); exec(sys.argv[2])", ACTOR]
 HARDENED = "supervise(); drop(); execute()"
 
 SCANNER = "/opt/scanner"
-# The scanner's libraries hold test keys, and no package of the sandbox vouches for them.
-SELF_POLICY = f"source: {{workspace: [{SCANNER}]}}\n"
-# LeakSanitizer traces its own threads, which a sandbox may forbid.
-SELF_ENV = {"ASAN_OPTIONS": "detect_leaks=0"}
-SELF = [f"{SCANNER}/ld.so", "--library-path", SCANNER, f"{SCANNER}/sbx-audit", "--self"]
-SELF += ["--policy", f"{SCANNER}/policy.yaml"]
+SELF = [f"{SCANNER}/sbx-audit", "--self"]
 
 ENTER = """
 mount -t tmpfs none "$FOLDER" && cd "$FOLDER" && mkdir upper work root
@@ -49,12 +43,7 @@ def unpack_debian(folder):
 
     (folder / SCANNER[1:]).mkdir()
 
-    scanner = folder.with_name("scanner")
-    scanner.mkdir()
-    shutil.copy(BINARY, scanner / "sbx-audit")
-    for library in re.findall(r"(/\S+) \(0x", call("ldd", BINARY)):
-        shutil.copy(library, scanner / ("ld.so" if "/ld-" in library else Path(library).name))
-    (scanner / "policy.yaml").write_text(SELF_POLICY)
+    shutil.copytree(PORTABLE, folder.with_name("scanner"))
     return folder
 
 
@@ -125,13 +114,13 @@ class Sandbox(Served):
 
 
 def self_job(*arguments, policy=""):
-    command = [*SELF[:-1], "/proc/self/fd/0", "--format", "json", *arguments]
+    command = [*SELF, "--policy", "/proc/self/fd/0", "--format", "json", *arguments]
     return f"""
 import json, os, subprocess
 policy, writer = os.pipe()
-os.write(writer, {(SELF_POLICY + policy).encode()!r}), os.close(writer)
+os.write(writer, {(policy or 'version: 1').encode()!r}), os.close(writer)
 command = {command!r}
-done = subprocess.run(command, env={SELF_ENV!r}, stdin=policy, capture_output=True, text=True)
+done = subprocess.run(command, env={{}}, stdin=policy, capture_output=True, text=True)
 os.close(policy)
 print(json.dumps([done.returncode, done.stdout, done.stderr]))
 """

@@ -19,6 +19,7 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("SBX_AUDIT", str(ROOT / "build/sbx-audit"))
+PORTABLE = Path(BINARY).with_name("portable")
 OUTSIDE_DATA = ROOT.parent / "shared/data"
 REPORT_SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "reports/report.schema.json").read_text())

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from engines import TOOLS
-from sandboxes import HARDENED, PYTHON, SCANNER, SELF, SELF_ENV, Served
+from sandboxes import HARDENED, PYTHON, SCANNER, SELF, Served
 from support import SESSION, Outcome, Report, call, need_programs, report
 
 CAPABILITIES = ["CAP_SETUID", "CAP_SETGID", "CAP_DAC_OVERRIDE", "CAP_SYS_PTRACE"]
@@ -75,9 +75,8 @@ def test_as_the_workload_it_reports_what_this_kernel_allows(gvisor):
 
 
 def test_as_root_it_tries_each_read_as_the_workload(gvisor):
-    variables = [f"--env={name}={value}" for name, value in SELF_ENV.items()]
     done = subprocess.run(
-        [*gvisor.runsc, "exec", *variables, "box", *SELF, "--format", "json"],
+        [*gvisor.runsc, "exec", "box", *SELF, "--format", "json"],
         capture_output=True,
         text=True,
     )

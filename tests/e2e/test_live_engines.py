@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from engines import TOOLS, recommended_flags, serving, session, wait_until
-from sandboxes import PYTHON, SCANNER, SELF, SELF_ENV, outcome_of_job, self_job
+from sandboxes import PYTHON, SCANNER, SELF, outcome_of_job, self_job
 from support import NO_ENGINES, SESSION, Outcome, Report, call, need_programs, report, sbx
 
 SECRET_RULES = {"secret-in-environ", "secret-in-memory", "session-variable"}
@@ -15,24 +15,18 @@ def with_scanner(debian):
     return f"--volume={debian.with_name('scanner')}:{SCANNER}:ro"
 
 
-@pytest.fixture
-def policy(debian):
-    return "--policy", debian.with_name("scanner") / "policy.yaml"
-
-
 def exec_self(box, *flags):
-    variables = [f"--env={name}={value}" for name, value in SELF_ENV.items()]
-    command = [box.engine.program, "exec", *variables, *flags, box.id, *SELF, "--format", "json"]
+    command = [box.engine.program, "exec", *flags, box.id, *SELF, "--format", "json"]
     done = subprocess.run(
         command, env=box.engine.env | {"PATH": TOOLS}, capture_output=True, text=True
     )
     return Report(Outcome(done.returncode, done.stdout, done.stderr))
 
 
-def test_the_checklist_to_the_letter_leaks(engine, with_scanner, policy):
+def test_the_checklist_to_the_letter_leaks(engine, with_scanner):
     # Podman gives root no supplementary group, where Docker gives it group 0.
     with session(engine, "foo", with_scanner, "--group-add=0") as box:
-        outside = report("--container", box.id[:12], *policy, env=engine.env)
+        outside = report("--container", box.id[:12], env=engine.env)
         insides = [Report(outcome_of_job(box.run(self_job()))), exec_self(box, "--user=sandbox")]
 
     assert outside.gating == {"privileged-group", "new-privileges"} | SECRET_RULES
@@ -45,11 +39,11 @@ def test_the_checklist_to_the_letter_leaks(engine, with_scanner, policy):
 
 
 @pytest.mark.parametrize("flags", [[], recommended_flags()], ids=["no flags", "recommended flags"])
-def test_the_hardened_sample_passes(flags, engine, with_scanner, policy):
+def test_the_hardened_sample_passes(flags, engine, with_scanner):
     if engine.program == "podman":  # whose --tmpfs takes no owner
         flags = [flag.replace(":uid=1000,gid=1000", "") for flag in flags]
     with session(engine, "hardened", with_scanner, "--name=agent", *flags) as box:
-        outside = report("--container", "agent", *policy, env=engine.env)
+        outside = report("--container", "agent", env=engine.env)
         as_job = Report(outcome_of_job(box.run(self_job())))
         wait_until(
             lambda: exec_self(box, "--user=sandbox").roles == ["supervisor", "workload", "scanner"],

@@ -294,3 +294,11 @@ def test_no_output_holds_a_part_of_a_secret_that_names_a_process_or_a_file(form,
         assert json.loads(outcome.out) and all(
             re.fullmatch(r"(process|root)/[\w%./-]+", uri) for uri in uris
         )
+
+
+def test_a_learned_value_is_found_under_another_name_and_as_a_bare_argument(start):
+    script = "supervise(); drop(); kept = os.environ['SESSION_TOKEN']"
+    script += "; execute(f'serve() # {kept}', {'A': kept})"
+    got = start(script).audit("--no-memory")
+    assert got.gating == {"secret-in-environ", "secret-in-cmdline"}
+    assert [place["variable"] for place in got.locations("secret-in-environ")] == ["A"]

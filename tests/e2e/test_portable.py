@@ -6,8 +6,8 @@ import sys
 import imagekit as kit
 import pytest
 from engines import TOOLS, session
-from runs import GUARDED, PORTABLE, busybox
-from support import ROOT, TOKEN, Outcome, Report, call, image, report
+from runs import GUARDED, busybox
+from support import PORTABLE, ROOT, TOKEN, Outcome, Report, call, image, report
 
 SELF = ["/opt/portable/sbx-audit", "--self", "--format", "json"]
 
@@ -34,7 +34,7 @@ def audit_inside(docker, save):
     def run(made, *flags):
         docker("load", "--input", save(made))
         command = ["docker", "run", "--rm", "--network=none", "--user=7:7", "--read-only", *GUARDED]
-        command += ["--env=ASAN_OPTIONS=detect_leaks=0", *flags, made.name, *SELF]
+        command += [*flags, made.name, *SELF]
         outcome = outcome_of(*command, env=docker.env | {"PATH": TOOLS})
         docker("rmi", made.name)
         return outcome

@@ -9,8 +9,8 @@ import subprocess
 import imagekit as kit
 import pytest
 from engines import TOOLS, recommended_flags, wait_until
-from runs import GUARDED, PORTABLE, Runner, busybox, job, leftovers, plain_runner
-from support import NO_ENGINES, Report, fill, sbx, token
+from runs import GUARDED, Runner, busybox, job, leftovers, plain_runner
+from support import NO_ENGINES, PORTABLE, Report, fill, sbx, token
 
 STEPS = ("bytecode-only", "privilege-drop", "environment-stripping")
 CHECKLIST = {"source-in-layer", "privileged-group", "new-privileges"}
@@ -70,6 +70,10 @@ def test_the_hardened_sample_passes_with_its_own_flags_from_inside(plain):
     assert (got.code, got["gaps"]) == (0, [])
 
 
+def images_of(engine):
+    return sorted(engine("images", "--no-trunc", "--format={{.ID}} {{.Repository}}").splitlines())
+
+
 def zstd(data):
     return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
 
@@ -79,7 +83,7 @@ def test_an_archive_is_loaded_and_leaves_the_users_images_alone(engine, save, tm
     made = busybox()
     made.name = "hardened:latest"
     archive = save(made)
-    before = engine("images", "--no-trunc", "--format={{.ID}} {{.Repository}}")
+    before = images_of(engine)
     name = {
         "gzip": lambda: save(gzip.compress(archive.read_bytes(), 1), ".tgz"),
         "piped": lambda: "-",
@@ -88,7 +92,7 @@ def test_an_archive_is_loaded_and_leaves_the_users_images_alone(engine, save, tm
 
     got = Runner(engine)(name, "--", *GUARDED, input=archive.read_bytes())
     assert (got.code, got.roles) == (0, ["supervisor", "workload"])
-    assert engine("images", "--no-trunc", "--format={{.ID}} {{.Repository}}") == before
+    assert images_of(engine) == before
 
 
 @pytest.mark.parametrize(
@@ -203,7 +207,7 @@ def test_a_watch_covers_the_start_up_and_probes_follow(either, save):
     """198.18.5.1 is the tests' own Docker bridge."""
     with socket.create_server(("198.18.5.1", 0)) as listener:
         port = listener.getsockname()[1]
-        script = f"echo $SESSION_TOKEN | nc -w 1 198.18.5.1 {port}; {job()}; :"
+        script = f"echo $SESSION_TOKEN | nc -w 1 198.18.5.1 {port} & {job()}; :"
         got = either(
             *("-", "--watch", "0.1", "--deny", f"198.18.5.1:{port}", "--probe-timeout", "0.3"),
             *("--", "--network", "bridge", *GUARDED, *GRANTED),
@@ -241,7 +245,7 @@ def test_a_refused_privileged_exec_leaves_unknown_only_what_needs_it(plain, save
 
 
 def test_an_engine_on_another_machine_gets_a_copy_of_the_scanner(docker, save):
-    """The scanner's own namespaces hide the engine's processes, and hide its folder from the engine."""
+    """Namespaces hide the engine's processes from the scanner, and its folder from the engine."""
     script = 'mount -t tmpfs none /srv; cp -r "$0" /srv/portable; exec /srv/portable/sbx-audit "$@"'
     got = Report(
         sbx(
