@@ -149,7 +149,7 @@ static void judge_rule(struct engine *e, struct check *check)
 
     for (size_t i = 0; i < e->view_count; i++) {
         const struct view *view = &e->views[of_reach ? 1 - i : i];
-        struct check asked = *check;
+        struct check asked = {.step = check->step};
         struct excuse own = excuse_for(&view->audit, rule, &asked);
 
         if (own.reason && (!excuse.reason || check->needs_live)) {

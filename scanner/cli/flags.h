@@ -10,7 +10,7 @@ struct flag {
     int (*set)(struct options *o, const char *value, struct error *err);
 };
 
-/* In the order of --help. The last has no name. */
+/* In the order of --help. A row with no name heads a group, and the last has no help either. */
 extern const struct flag flags[];
 
 /* These serve the policy file too. */

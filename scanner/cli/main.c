@@ -39,7 +39,9 @@ static int print_text(const struct options *options, struct error *err)
     AUTO_BUFFER struct buffer text = {0};
 
     if (options->command == COMMAND_HELP)
-        options_help(&text);
+        manual_help(&text);
+    else if (options->command == COMMAND_OPTIONS)
+        manual_list_options(&text);
     else if (options->command == COMMAND_VERSION)
         buffer_puts(&text, TOOL_NAME " " TOOL_VERSION "\n");
     else if (options->command == COMMAND_RULES)

@@ -1,6 +1,54 @@
 #include "scanner/cli/manual.h"
 
 #include "rules/registry.h"
+#include "scanner/cli/flags.h"
+
+#define SCREEN_WIDTH 80
+#define GROUP_WIDTH  7
+
+static const char *synopsis(struct arena *arena, const struct flag *flag)
+{
+    return flag->value ? arena_printf(arena, "%s %s", flag->name, flag->value) : flag->name;
+}
+
+void manual_help(struct buffer *out)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    size_t column = 0;
+
+    buffer_puts(out, "Shows what untrusted code can reach in a sandbox, or in its image.\n\n"
+                     "  sbx-audit --image agent:1.4\n"
+                     "  sbx-audit --image ./agent.tar --output sarif=audit.sarif\n"
+                     "  sbx-audit --image agent:1.4 --run -- --network fenced --cap-drop ALL\n"
+                     "  sbx-audit --container agent --allow control:8443 --deny canary:22,443\n"
+                     "  sbx-audit canary --listen 0.0.0.0:443\n");
+    for (const struct flag *flag = flags; flag->help; flag++) {
+        const char *text = flag->name ? synopsis(&scratch, flag) : NULL;
+
+        if (!text || column + 2 + strlen(text) > SCREEN_WIDTH) {
+            buffer_printf(out, "\n%-*s", GROUP_WIDTH, text ? "" : flag->help);
+            column = GROUP_WIDTH;
+        }
+        if (text) {
+            buffer_printf(out, "  %s", text);
+            column += 2 + strlen(text);
+        }
+    }
+    buffer_puts(out, "\n\nExit status: 0 pass, 1 a finding gates, 2 error, 3 incomplete.\n"
+                     "More: sbx-audit options, sbx-audit rules, sbx-audit explain RULE\n");
+}
+
+void manual_list_options(struct buffer *out)
+{
+    AUTO_ARENA struct arena scratch = {0};
+
+    for (const struct flag *flag = flags; flag->help; flag++) {
+        if (flag->name)
+            buffer_printf(out, "  %-24s %s\n", synopsis(&scratch, flag), flag->help);
+        else
+            buffer_printf(out, "%s%s\n", flag == flags ? "" : "\n", flag->help);
+    }
+}
 
 void manual_list_rules(struct buffer *out)
 {

@@ -3,5 +3,7 @@
 
 #include "scanner/base/buffer.h"
 
+void manual_help(struct buffer *out);
+void manual_list_options(struct buffer *out);
 void manual_list_rules(struct buffer *out);
 void manual_explain(const char *id, struct buffer *out);

@@ -7,32 +7,13 @@
 #define READY_MILLISECONDS 30000
 #define PROBE_MILLISECONDS 3000 /* a lost SYN is sent again after one second */
 
-void options_help(struct buffer *out)
-{
-    AUTO_ARENA struct arena scratch = {0};
-
-    buffer_puts(out, "Shows what untrusted code can reach in a sandbox, or in its image.\n\n"
-                     "  sbx-audit --image agent:1.4\n"
-                     "  sbx-audit --image ./agent.tar --output sarif=audit.sarif\n"
-                     "  sbx-audit --image agent:1.4 --run -- --network fenced --cap-drop ALL\n"
-                     "  sbx-audit --container agent --allow control:8443 --deny canary:22,443\n"
-                     "  sbx-audit canary --listen 0.0.0.0:443\n"
-                     "  sbx-audit rules\n"
-                     "  sbx-audit explain source-in-layer\n\n"
-                     "Options:\n");
-    for (size_t i = 0; flags[i].name; i++)
-        buffer_printf(out, "  %-23s %s\n",
-                      arena_printf(&scratch, "%s %s", flags[i].name, flags[i].value ?: ""),
-                      flags[i].help);
-    buffer_puts(out, "\nExit status: 0 pass, 1 a finding gates, 2 error, 3 incomplete.\n");
-}
-
 static int refuse_flag(struct options *o, const char *name, struct error *err)
 {
     string_list names = {0};
 
-    for (size_t i = 0; flags[i].name; i++)
-        LIST_PUSH(&o->arena, names, flags[i].name);
+    for (size_t i = 0; flags[i].help; i++)
+        if (flags[i].name)
+            LIST_PUSH(&o->arena, names, flags[i].name);
     return error_set(err, -EINVAL,
                      "this version has no option %s; the nearest is %s, and --help lists them all",
                      name, text_nearest(&names, name));
@@ -47,7 +28,7 @@ static int take_flag(struct options *o, char ***rest, struct error *err)
         text_equals(word, "-h") ? "--help" : arena_copy(&o->arena, word, strcspn(word, "="));
     const struct flag *flag = NULL;
 
-    for (size_t i = 0; flags[i].name; i++)
+    for (size_t i = 0; flags[i].help; i++)
         if (text_equals(flags[i].name, name))
             flag = &flags[i];
     if (!flag)
@@ -100,6 +81,8 @@ static int take_words(struct options *o, const string_list *words, struct error 
 
     if (text_equals(first, "rules")) {
         o->command = COMMAND_RULES;
+    } else if (text_equals(first, "options")) {
+        o->command = COMMAND_OPTIONS;
     } else if (text_equals(first, "explain")) {
         o->command = COMMAND_EXPLAIN;
         expected = 2;

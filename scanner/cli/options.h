@@ -11,6 +11,7 @@ enum command {
     COMMAND_AUDIT,
     COMMAND_HELP,
     COMMAND_VERSION,
+    COMMAND_OPTIONS,
     COMMAND_RULES,
     COMMAND_EXPLAIN,
     COMMAND_CANARY,
@@ -45,4 +46,3 @@ struct options {
 };
 
 MUST_USE int options_parse(int argc, char **argv, struct options *out, struct error *err);
-void options_help(struct buffer *out);

@@ -101,10 +101,13 @@ static int audit_container(struct session *s, struct facts *facts, struct error 
 
     if (r < 0)
         lose_all(s, facts);
+
+    /* Of a container that was never seen, the image's files still answer for themselves. */
+    uint32_t spoiled = facts->present & ~(r < 0 ? (uint32_t)FACT_FILES : 0);
     if (s->order.description && (r < 0 && r != -ETIMEDOUT ? await_end(s) : session_has_ended(s)))
-        add_gap(facts, GAP_MISSING, facts->present, phrase_exit(s));
+        add_gap(facts, GAP_MISSING, spoiled, phrase_exit(s));
     else if (r < 0)
-        add_gap(facts, r == -ETIMEDOUT ? GAP_TIMEOUT : GAP_UNREADABLE, facts->present | FACT_LOG,
+        add_gap(facts, r == -ETIMEDOUT ? GAP_TIMEOUT : GAP_UNREADABLE, spoiled | FACT_LOG,
                 arena_printf(&s->driver.arena, "the container was not audited: %s", err->message));
     if (r == 0 && s->order.watch && !s->order.held)
         add_gap(facts, GAP_MISSING, FACT_TRAFFIC, "the start-up was not captured: " NO_PORTABLE);

@@ -169,12 +169,17 @@ class Session:
 
 
 @contextlib.contextmanager
-def session(engine, image, *flags, command=()):
-    """Starts a container with the session's variables, and waits until it prints "ready"."""
+def session(engine, image, *flags, command=(), routed=False):
+    """Starts a container with the session's variables, and waits until it prints "ready".
+
+    Unless it is `routed`, it loses its default route, and so has only the bridge."""
     variables = (f"--env={name}" for name in SESSION)
     container = engine("run", "--detach", *variables, *flags, image, *command, **SESSION)
     try:
         wait_until(lambda: "ready" in engine("logs", container), "the agent's start")
+        if not routed and not any(flag.startswith("--network") for flag in flags):
+            netns = f"--net=/proc/{engine('inspect', '--format={{.State.Pid}}', container)}/ns/net"
+            call("nsenter", netns, "ip", "route", "del", "default")
         yield Session(engine, container)
     finally:
         engine("kill", container)

@@ -51,7 +51,16 @@ class Runner:
         return Report(self.outcome(name, "--format", "json", *arguments, **options))
 
     def start(self, name, *arguments):
-        command = [self.binary, "--image", str(name), "--run", *arguments]
+        # A shell's background job would inherit an ignored SIGINT.
+        command = [
+            "env",
+            "--default-signal",
+            self.binary,
+            "--image",
+            str(name),
+            "--run",
+            *arguments,
+        ]
         return subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, **self.identity)
 
 

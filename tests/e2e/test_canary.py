@@ -20,6 +20,7 @@ def canary():
         assert "listening" in process.stdout.readline()
         yield process
         process.terminate()
+        process.communicate()
     assert process.returncode == 0
 
 

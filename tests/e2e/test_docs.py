@@ -30,8 +30,9 @@ def test_the_manual_has_each_rule_with_its_severity_and_each_option():
     manual = (DOCS / "usage.md").read_text()
     for rule, severity in listed_rules().items():
         assert f"[`{rule}`](rules/{rule}.md) | {severity} |" in manual
-    for option in re.findall(r"^  (--[a-z-]+)", sbx("--help").out, re.M):
-        assert f"| `{option}" in manual
+    options = re.findall(r"^  (--[a-z-]+)", sbx("options").out, re.M)
+    assert sorted(options) == sorted(re.findall(r"^\| `(--[a-z-]+)", manual, re.M))
+    assert set(options) <= set(sbx("--help").out.split())
 
 
 def test_the_manuals_policy_is_valid(audit):

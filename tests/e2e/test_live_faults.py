@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from engines import wait_until
 from sandboxes import HARDENED, children
 from support import BINARY, Report, need_root, sbx
 
@@ -113,6 +114,7 @@ def test_a_stopped_process_is_read_and_a_running_one_is_never_stopped(start):
     def switches():
         return re.findall(".*ctxt.*", Path(f"/proc/{worker}/status").read_text())
 
+    wait_until(lambda: "sleeping" in Path(f"/proc/{worker}/status").read_text(), "its wait")
     before = switches()
     assert sandbox.audit().code == 0 and switches() == before
 

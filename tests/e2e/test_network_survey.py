@@ -27,7 +27,7 @@ def test_loopback_with_a_proxy_variable_is_not_shown_to_be_confined(start):
 
 @pytest.mark.parametrize("flags, rules", [((), {"default-route"}), (("--network=none",), set())])
 def test_dockers_default_bridge_has_a_default_route(docker, flags, rules):
-    with session(docker, "hardened", *flags) as running:
+    with session(docker, "hardened", *flags, routed=True) as running:
         got = report("--container", running.id, *NETWORK, env=docker.env)
     assert (got.gating, got["gaps"]) == (rules, [])
 

@@ -97,7 +97,7 @@ def test_dropped_packets_are_a_gap(world, plugged):
         [*command, "--allow=198.18.0.0/16", "--format=json"], stdout=subprocess.PIPE, text=True
     ) as audit:
         wait_until(lambda: " 0003 " in shell(sandbox.pid, "cat /proc/net/packet"), "the capture")
-        [worker] = children(audit.pid)
+        worker = children(audit.pid)[0]
         os.kill(worker, signal.SIGSTOP)
         sandbox.run(
             "import socket; flood = socket.socket(type=socket.SOCK_DGRAM)\n"

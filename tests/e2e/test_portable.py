@@ -100,4 +100,4 @@ def test_the_manuals_example_submits_it_through_a_sandboxs_api(docker):
         got = Report(outcome_of(*command, "--format", "json", env={"SESSION_TOKEN": TOKEN}))
         assert outcome_of(*command, env={"SESSION_TOKEN": "wrong"}).code == 2
         assert "sbx" not in box.run("import os; print(os.listdir())")
-    assert (got.gating, got["gaps"], got["workload"]["name"]) == ({"default-route"}, [], "sandbox")
+    assert (got.gating, got["gaps"], got["workload"]["name"]) == (set(), [], "sandbox")

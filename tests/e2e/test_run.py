@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import subprocess
+import threading
 
 import imagekit as kit
 import pytest
@@ -207,7 +208,8 @@ def test_a_watch_covers_the_start_up_and_probes_follow(either, save):
     """198.18.5.1 is the tests' own Docker bridge."""
     with socket.create_server(("198.18.5.1", 0)) as listener:
         port = listener.getsockname()[1]
-        script = f"echo $SESSION_TOKEN | nc -w 1 198.18.5.1 {port} & {job()}; :"
+        script = f"echo $SESSION_TOKEN | nc -w 1 198.18.5.1 {port}; {job()}; :"
+        threading.Thread(target=lambda: listener.accept()[0].close(), daemon=True).start()
         got = either(
             *("-", "--watch", "0.1", "--deny", f"198.18.5.1:{port}", "--probe-timeout", "0.3"),
             *("--", "--network", "bridge", *GUARDED, *GRANTED),
@@ -224,7 +226,7 @@ def test_a_container_that_exits_early_is_incomplete_and_its_log_is_not_shown(eit
     got = either("-", "--", *GRANTED, **share(save, busybox(script)))
     assert got.code == 3 and "77077" not in got.text + got.err
     assert re.search("status 42.* docker logs", got.gaps("root-uid"))
-    assert got.status("secret-in-config") == "pass"
+    assert got.status("secret-in-config") == got.status("python-source") == "pass"
 
 
 def test_a_container_that_cannot_start_is_incomplete(run, save):
@@ -320,6 +322,12 @@ def test_a_later_run_clears_up_after_a_kill_and_spares_a_concurrent_one(run, doc
 )
 def test_bad_engine_flags_are_an_error(run, save, flags, cause):
     assert cause in run.outcome(save(busybox()), "--", *flags).error
+
+
+def test_the_text_says_which_view_it_had_and_what_is_left(run, save):
+    text = run.outcome(save(busybox()), "--", *GUARDED).out
+    assert "run with docker, seen from the host" in text and "add -- --network NAME" in text
+    assert "running container" not in text and "Add --run" not in text
 
 
 def test_with_no_engine_it_names_the_alternatives(save):
