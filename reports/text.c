@@ -28,7 +28,7 @@ static void put_heading(struct page *p)
     if (p->report->workloads.count > 1)
         buffer_printf(p->out, " and %s",
                       counted(p, p->report->workloads.count - 1, "other user", "other users"));
-    if (p->report->run)
+    if (p->report->run && p->report->members.count > 0)
         buffer_printf(p->out, "  run with %s, seen from %s", p->report->run->engine,
                       p->report->sandbox->from_inside ? "inside" : "the host");
     buffer_puts(p->out, "\n\n");
@@ -132,7 +132,7 @@ static void put_sandbox(struct page *p)
         buffer_printf(p->out,
                       "  Ids are those of its user namespace, whose uid %u is the host's %u.\n",
                       uids->items[0].inside, uids->items[0].outside);
-    if (report->not_shown.count > 0)
+    if (report->not_shown.count > 0 && shown > 0)
         buffer_printf(p->out, "  Not shown %s: %s.\n",
                       report->sandbox->gvisor ? "by gVisor" : "from inside",
                       text_join(&p->arena, &report->not_shown, ", "));

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 
 #include "reports/escape.h"
 #include "scanner/cli/agent.h"
@@ -93,6 +94,8 @@ static void prepare_process(void)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGCHLD, SIG_DFL);
+
+    (void)prctl(PR_SET_NAME, TOOL_NAME); /* the portable build would go by its loader's */
 
     /* Fill any closed standard descriptor, so that no file takes its number. Writes still fail. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
