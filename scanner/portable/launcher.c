@@ -43,20 +43,14 @@ static bool loads_code(const char *variable)
     return false;
 }
 
-static char **clean_environment(void)
+static void clean_environment(void)
 {
-    size_t count = 0;
+    size_t kept = 0;
 
-    while (environ[count])
-        count++;
-
-    char **clean = calloc(count + 2, sizeof(*clean));
-    for (size_t from = 0, to = 1; clean && from < count; from++)
-        if (!loads_code(environ[from]))
-            clean[to++] = environ[from];
-    if (clean)
-        clean[0] = "OPENSSL_CONF="; /* no file, and so no provider of the sandbox's */
-    return clean;
+    for (size_t i = 0; environ[i]; i++)
+        if (!loads_code(environ[i]))
+            environ[kept++] = environ[i];
+    environ[kept] = NULL;
 }
 
 static char *own_folder(void)
@@ -76,16 +70,15 @@ int main(int argc, char **argv)
 
     const char *folder = own_folder();
     char **command = calloc((size_t)argc + OWN_ARGUMENTS + 1, sizeof(*command));
-    char **variables = clean_environment();
 
-    if (argc > 0 && folder && command && variables &&
-        asprintf(&command[0], "%s/lib/ld.so", folder) > 0 &&
+    clean_environment();
+    if (argc > 0 && folder && command && asprintf(&command[0], "%s/lib/ld.so", folder) > 0 &&
         asprintf(&command[3], "%s/lib", folder) > 0 &&
         asprintf(&command[4], "%s/lib/" PORTABLE_PROGRAM, folder) > 0) {
         command[1] = "--inhibit-cache";
         command[2] = "--library-path";
         memcpy(&command[OWN_ARGUMENTS], &argv[1], (size_t)argc * sizeof(*argv));
-        execve(command[0], command, variables);
+        execv(command[0], command);
     }
     (void)fprintf(stderr,
                   PORTABLE_PROGRAM ": cannot run lib/ld.so beside this program: %s; copy the whole "
