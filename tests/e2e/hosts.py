@@ -112,6 +112,7 @@ class World(contextlib.ExitStack):
         """Gives a file that has the namespace's packets, once the block has ended."""
         path = self.folder / "recorded.pcap"
         command = ["tcpdump", "-Z", "root", "-U", "--immediate-mode", "-w", path, *options]
+        command += ["-s", "9000", "-B", "16384"]  # by default its buffer holds only a few packets
         process = self.spawn(within(pid, *command))
         assert any("listening on" in line for line in process.stdout)
         yield path
