@@ -10,6 +10,7 @@ from engines import Podman, recommended_flags, session
 from support import NO_ENGINES, ROOT, TOKEN, call, image, report, sbx
 
 
+@pytest.mark.slow
 def test_the_checklist_to_the_letter_leaves_its_source_in_a_layer(docker):
     outcome = sbx("--image", "foo", env=docker.env)
     assert outcome.code == 1
@@ -40,6 +41,7 @@ def test_debian_with_python_and_a_sandbox_account_has_nothing_of_medium_or_above
     assert got["stats"]["third_party_sources"] > 500
 
 
+@pytest.mark.slow
 def test_the_demos_archives_gate_as_the_real_builds_do_and_run(docker, tmp_path):
     call(sys.executable, ROOT / "fixtures/build_samples.py", tmp_path)
     for sample, name in [("checklist", "foo"), ("hardened", "hardened")]:

@@ -65,6 +65,7 @@ def expect_this_kernels_answers(got, gvisor):
     assert all("gVisor" in finding["note"] for finding in got.findings("secret-in-environ"))
 
 
+@pytest.mark.slow
 def test_as_the_workload_it_reports_what_this_kernel_allows(gvisor):
     # gVisor's Yama keeps a job's memory from the programs that it starts.
     assert gvisor.audit_self().unknown == {"secret-in-memory"}

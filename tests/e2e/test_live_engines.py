@@ -23,6 +23,7 @@ def exec_self(box, *flags):
     return Report(Outcome(done.returncode, done.stdout, done.stderr))
 
 
+@pytest.mark.slow
 def test_the_checklist_to_the_letter_leaks(engine, with_scanner):
     # Podman gives root no supplementary group, where Docker gives it group 0.
     with session(engine, "foo", with_scanner, "--group-add=0") as box:
@@ -39,6 +40,7 @@ def test_the_checklist_to_the_letter_leaks(engine, with_scanner):
 
 
 @pytest.mark.parametrize("flags", [[], recommended_flags()], ids=["no flags", "recommended flags"])
+@pytest.mark.slow
 def test_the_hardened_sample_passes(flags, engine, with_scanner):
     if engine.program == "podman":  # whose --tmpfs takes no owner
         flags = [flag.replace(":uid=1000,gid=1000", "") for flag in flags]

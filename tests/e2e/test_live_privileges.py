@@ -12,6 +12,7 @@ CHECKLIST = """
 SECRET_RULES = {"secret-in-environ", "secret-in-memory", "session-variable"}
 
 
+@pytest.mark.slow
 def test_the_checklist_to_the_letter_leaks(start):
     sandbox = start(CHECKLIST, inside=True)
     got = sandbox.audit(policy="source: {workspace: [/opt/scanner]}")

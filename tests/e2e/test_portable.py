@@ -88,6 +88,7 @@ def test_on_a_host_it_asks_docker_through_its_command(docker):
     assert (got.code, got.roles) == (0, ["supervisor", "workload"])
 
 
+@pytest.mark.slow
 def test_the_manuals_example_submits_it_through_a_sandboxs_api(docker):
     with session(docker, "hardened") as box:
         address = docker("inspect", "--format", "{{.NetworkSettings.IPAddress}}", box.id)

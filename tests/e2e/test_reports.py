@@ -130,6 +130,7 @@ def test_sarif_fits_its_schema(sarif):
     jsonschema.Draft4Validator(schema).validate(json.loads(sarif.read_text()))
 
 
+@pytest.mark.slow
 def test_sarif_passes_microsofts_validator_with_githubs_rules(sarif):
     if not VALIDATOR.exists():
         lacking("the SARIF validator, which tests/run installs with npm")

@@ -199,6 +199,7 @@ def test_a_line_of_100_megabytes(audit):
 
 
 @pytest.mark.parametrize("options", [[], ["--sparse"], ["--sparse", "--format=pax"]])
+@pytest.mark.slow
 def test_a_token_after_a_gibibyte_of_zeros_is_found_in_little_memory(options, tmp_path):
     with (tmp_path / "zeros").open("wb") as stream:
         stream.seek(1 << 30)
