@@ -98,7 +98,7 @@ QUIET = {
     "bare PEM header": f'A = "{dashes("BEGIN PRIVATE KEY")}"\nB = "{dashes("END PRIVATE KEY")}"\n',
     "certificate": f"{dashes('BEGIN CERTIFICATE')}\n{fill('{64:base64}')}\n",
     "prefix within base64": fill("{20:alnum}AKIA{16:base32}{20:alnum}AIza{60:alnum}"),
-    "identifiers": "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 task-" + fill("{48:alnum}"),
+    "identifiers": "hf_" + "downloadModelFromRemoteRepositoryX task-" + fill("{48:alnum}"),
     "sample URLs": "https://user:password@host a://u:${PASS}@db ftp://%s:%s@%s a://b:<secret>@c",
     "URLs without a password": "https://host:8080/a@b ssh://git@host:22/x",
     "names without values": 'API_KEY = os.environ["API_KEY"]\nA_TOKEN = read_token_file_v2(path)\n',
