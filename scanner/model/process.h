@@ -186,10 +186,9 @@ struct sandbox {
     uint64_t host_namespaces[NAMESPACES]; /* from outside, the scanner's own. Else 0 */
     struct id_maps id_maps;
     mount_list mounts;
-    LIST(struct process *) processes;    /* by pid */
-    const struct process *filesystem_of; /* whose root the tree is, or NULL */
-    secret_list kernel_secrets;          /* in the kernel's command line */
-    secret_list log_secrets;             /* with FACT_LOG */
+    LIST(struct process *) processes; /* by pid */
+    secret_list kernel_secrets;       /* in the kernel's command line */
+    secret_list log_secrets;          /* with FACT_LOG */
 };
 
 /* The id that the sandbox has for one of the scanner's. */

@@ -56,6 +56,7 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
                      struct facts *facts)
 {
     struct sandbox *sandbox = &facts->sandbox;
+    const struct process *chosen = NULL;
     mount_list host = {0};
     int r = -ESRCH;
 
@@ -69,18 +70,18 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
             if (preference(*process, named) != wanted || filesystem->fd >= 0)
                 continue;
             r = open_root(filesystem, *process, facts);
-            sandbox->filesystem_of = r == 0 ? *process : NULL;
+            chosen = r == 0 ? *process : NULL;
         }
     }
 
-    if (!sandbox->filesystem_of)
+    if (!chosen)
         facts_lose_files(
             facts, GAP_UNREADABLE, NO_LAYER, "the sandbox's files were not read: %s",
             is_denial(r)
                 ? "permission denied; run as root, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"
                 : "none of its processes shows its root");
     else
-        note_other_roots(sandbox->filesystem_of, facts);
+        note_other_roots(chosen, facts);
     if (!sandbox->from_inside &&
         mounts_read(&facts->arena, AT_FDCWD, "/proc/self/mountinfo", &host) == 0)
         mounts_trace(&facts->arena, &sandbox->mounts, &host);
