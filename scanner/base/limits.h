@@ -104,3 +104,6 @@
 #define LIMIT_REGISTRY_SILENCE  30  /* seconds, like the next two */
 #define LIMIT_RETRY_AFTER       60
 #define LIMIT_CREDENTIAL_HELPER 120 /* it may be asking for a passphrase */
+
+/* The cache. */
+#define LIMIT_CACHE (1024 * MIB) /* unless --cache-size says otherwise */
