@@ -71,24 +71,50 @@ static int write_stream(const char *path, const struct buffer *bytes)
     return fd < 0 ? -errno : buffer_write_fd(bytes, fd);
 }
 
+static int fill(int fd, const char *path, const struct buffer *bytes)
+{
+    struct stat old;
+
+    if (stat(path, &old) == 0 && fchmod(fd, old.st_mode & 0777) < 0 && errno != EPERM)
+        return -errno;
+    return buffer_write_fd(bytes, fd) ?: fsync(fd) < 0 ? -errno : 0;
+}
+
+/* It gets its name only once it is whole, so a killed scanner leaves nothing behind. -EOPNOTSUPP if
+ * that cannot be done here. */
+static int draft_namelessly(const char *draft, const char *path, const struct buffer *bytes)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_FD int fd = open(beside(&scratch, draft, "."), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    int r = fd < 0 ? -EOPNOTSUPP : fill(fd, path, bytes);
+
+    if (r == 0 && linkat(AT_FDCWD, arena_printf(&scratch, "/proc/self/fd/%d", fd), AT_FDCWD, draft,
+                         AT_SYMLINK_FOLLOW) < 0)
+        return -EOPNOTSUPP;
+    return r;
+}
+
+static int draft_by_name(const char *draft, const char *path, const struct buffer *bytes)
+{
+    AUTO_FD int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+    return fd < 0 ? -errno : fill(fd, path, bytes);
+}
+
 static int replace_file(const char *path, const struct buffer *bytes)
 {
     AUTO_ARENA struct arena scratch = {0};
     unsigned long long nonce = 0;
-    struct stat old;
 
     random_fill(&nonce, sizeof(nonce));
     path = final_path(&scratch, path);
 
     const char *draft = beside(&scratch, path, arena_printf(&scratch, ".sbx-audit-%016llx", nonce));
-    AUTO_FD int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return -errno;
+    int r = draft_namelessly(draft, path, bytes);
 
-    int r = stat(path, &old) == 0 && fchmod(fd, old.st_mode & 0777) < 0 && errno != EPERM
-                ? -errno
-                : buffer_write_fd(bytes, fd);
-    if (r == 0 && (fsync(fd) < 0 || rename(draft, path) < 0))
+    if (r == -EOPNOTSUPP)
+        r = draft_by_name(draft, path, bytes);
+    if (r == 0 && rename(draft, path) < 0)
         r = -errno;
     if (r < 0)
         (void)unlink(draft);
