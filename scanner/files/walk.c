@@ -8,7 +8,9 @@
 
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
+#include "scanner/files/entry.h"
 #include "scanner/files/mounts.h"
+#include "scanner/files/passes.h"
 
 struct walk {
     const struct walk_plan *plan;
@@ -17,6 +19,7 @@ struct walk {
     uint32_t traits; /* of the mount at hand */
     bool in_volume;  /* that is not the root's */
     size_t faults;
+    int own_fd; /* for entry_open */
     char block[BLOCK_SIZE];
     char names[XATTR_LIST_MAX];
 };
@@ -38,6 +41,8 @@ static void report_errno(struct walk *w, int code)
     w->faults++;
     if (code == ENOENT) /* it was deleted in the meantime */
         return;
+    if (code == ENOMEM)
+        error_fatal("out of memory");
     if ((code == EACCES || code == EPERM) && w->plan->denial_is_answer)
         return;
     if (code == EACCES || code == EPERM)
@@ -46,20 +51,6 @@ static void report_errno(struct walk *w, int code)
     else
         error_system(&err, -code, "it cannot be read");
     report(w, GAP_UNREADABLE, err.message);
-}
-
-/* The name may be a symlink or a FIFO by now, so neither follow nor wait. */
-static int open_entry(int folder_fd, const char *name, const struct statx *seen)
-{
-    int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
-    AUTO_FD int fd = openat(folder_fd, name, flags | O_NOATIME);
-    struct stat opened;
-
-    if (fd < 0 && errno == EPERM) /* only the owner may ask for O_NOATIME */
-        fd = openat(folder_fd, name, flags);
-    if (fd < 0 || fstat(fd, &opened) < 0)
-        return -errno;
-    return (opened.st_mode & S_IFMT) == (seen->stx_mode & S_IFMT) ? MOVE(fd, -1) : -ESTALE;
 }
 
 static void read_xattrs(struct walk *w, int fd)
@@ -191,25 +182,21 @@ static bool may_enter(struct walk *w, const struct statx *status)
     return mount_classify(mount) == MOUNT_STORED;
 }
 
-static void visit(struct walk *w, int folder_fd, const char *name, int depth);
+static bool visit(struct walk *w, int folder_fd, const char *name, int depth,
+                  struct passes *passes);
 
-static void visit_children(struct walk *w, int *fd, int depth)
+static void list_once(struct walk *w, DIR *folder, int depth, struct passes *passes)
 {
     size_t len = w->path.len;
     uint32_t traits = w->traits &= ~(uint32_t)TRAIT_MOUNT_POINT;
     bool in_volume = w->in_volume;
-    DIR *folder = fdopendir(*fd);
 
-    if (!folder) {
-        report_errno(w, errno);
-        return;
-    }
-    *fd = -1; /* the stream owns it now */
     for (const struct dirent *child; errno = 0, (child = readdir(folder));) {
         if (text_equals(child->d_name, ".") || text_equals(child->d_name, ".."))
             continue;
         buffer_printf(&w->path, "/%s", child->d_name);
-        visit(w, dirfd(folder), child->d_name, depth + 1);
+        if (!visit(w, dirfd(folder), child->d_name, depth + 1, passes))
+            passes_lost(passes, child->d_ino);
         channel_progress(w->content.channel, 0);
         w->traits = traits;
         w->in_volume = in_volume;
@@ -217,10 +204,30 @@ static void visit_children(struct walk *w, int *fd, int depth)
     }
     if (errno != 0)
         report_errno(w, errno);
+}
+
+static void visit_children(struct walk *w, int *fd, const struct statx *status, int depth)
+{
+    AUTO(passes_clear) struct passes passes = {.changed = status->stx_ctime};
+    DIR *folder = fdopendir(*fd);
+
+    if (!folder) {
+        report_errno(w, errno);
+        return;
+    }
+    *fd = -1; /* the stream owns it now */
+    list_once(w, folder, depth, &passes);
+    while (passes_again(&passes, dirfd(folder))) {
+        rewinddir(folder);
+        list_once(w, folder, depth, &passes);
+    }
+    if (passes_were_eluded(&passes))
+        report(w, GAP_UNREADABLE, "something in it is renamed faster than it can be read");
     (void)closedir(folder);
 }
 
-static void read_entry(struct walk *w, int folder_fd, const char *name, const struct statx *status,
+/* False if the name no longer leads to what `status` was taken of, or to its like. */
+static bool read_entry(struct walk *w, int folder_fd, const char *name, struct statx *status,
                        int depth)
 {
     AUTO_FD int fd = -1;
@@ -229,10 +236,14 @@ static void read_entry(struct walk *w, int folder_fd, const char *name, const st
     if (S_ISLNK(status->stx_mode)) {
         ssize_t len = readlinkat(folder_fd, name, w->block, LIMIT_PATH);
 
+        if (len < 0 && (errno == ENOENT || errno == EINVAL))
+            return false;
         w->block[len > 0 ? len : 0] = '\0';
         link = w->block;
     } else if (S_ISDIR(status->stx_mode) || S_ISREG(status->stx_mode)) {
-        fd = open_entry(folder_fd, name, status);
+        fd = entry_open(w->own_fd, folder_fd, name, status);
+        if (fd == -ENOENT)
+            return false;
         if (fd < 0 && (S_ISDIR(status->stx_mode) || status->stx_size > 0))
             report_errno(w, -fd);
         if (fd == -EACCES && S_ISDIR(status->stx_mode) && w->plan->denial_is_answer &&
@@ -243,7 +254,8 @@ static void read_entry(struct walk *w, int folder_fd, const char *name, const st
     }
     describe(w, fd, status, link);
     if (fd >= 0 && S_ISDIR(status->stx_mode))
-        visit_children(w, &fd, depth);
+        visit_children(w, &fd, status, depth);
+    return true;
 }
 
 static bool is_untouched(const struct walk *w)
@@ -253,8 +265,8 @@ static bool is_untouched(const struct walk *w)
 }
 
 /* What its container wrote to meanwhile must not stand for the image in the others. */
-static void record_entry(struct walk *w, int folder_fd, const char *name,
-                         const struct statx *status, int depth)
+static bool record_entry(struct walk *w, int folder_fd, const char *name, struct statx *status,
+                         int depth)
 {
     struct channel *channel = w->content.channel;
     uint64_t start = channel->sent + channel->pending.len;
@@ -262,34 +274,49 @@ static void record_entry(struct walk *w, int folder_fd, const char *name,
     struct statx after;
 
     if (!S_ISDIR(status->stx_mode) && !is_untouched(w))
-        return;
-    read_entry(w, folder_fd, name, status, depth);
+        return true;
+    if (!read_entry(w, folder_fd, name, status, depth))
+        return false;
     if (w->faults == faults && is_untouched(w) &&
         status_quietly(folder_fd, name, AT_SYMLINK_NOFOLLOW, &after) == 0)
         reuse_record(buffer_text(&w->path), &after, start, channel);
+    return true;
 }
 
-static void visit(struct walk *w, int folder_fd, const char *name, int depth)
+static bool take_entry(struct walk *w, int folder_fd, const char *name, struct statx *status,
+                       int depth)
+{
+    if (depth > 0 && !may_enter(w, status))
+        return true;
+    if (is_recording(w))
+        return record_entry(w, folder_fd, name, status, depth);
+    return (is_untouched(w) &&
+            reuse_replay(w->plan->reuse, buffer_text(&w->path), status, w->content.channel)) ||
+           read_entry(w, folder_fd, name, status, depth);
+}
+
+/* False if it was gone, or changed, before it could be read. */
+static bool visit(struct walk *w, int folder_fd, const char *name, int depth, struct passes *passes)
 {
     struct statx status;
 
     if (depth > LIMIT_WALK_DEPTH || w->path.len > LIMIT_PATH) {
         report(w, GAP_LIMIT, "it is nested too deeply to be read");
-        return;
+        return true;
     }
     int r = status_quietly(folder_fd, name, AT_SYMLINK_NOFOLLOW, &status);
     if (r < 0) {
         report_errno(w, -r);
-        return;
+        return r != -ENOENT;
     }
-    if (depth > 0 && !may_enter(w, &status))
-        return;
-
-    if (is_recording(w))
-        record_entry(w, folder_fd, name, &status, depth);
-    else if (!is_untouched(w) ||
-             !reuse_replay(w->plan->reuse, buffer_text(&w->path), &status, w->content.channel))
-        read_entry(w, folder_fd, name, &status, depth);
+    if (!passes_want(passes, &status))
+        return true;
+    if (!take_entry(w, folder_fd, name, &status, depth)) {
+        w->faults++;
+        return false;
+    }
+    passes_read(passes, status.stx_ino);
+    return true;
 }
 
 /* A chroot's own mount is not in its mount table. */
@@ -309,11 +336,15 @@ static uint32_t traits_of_root(int root_fd, const mount_list *mounts)
 void walk_tree(int root_fd, const struct walk_plan *plan, struct channel *channel)
 {
     AUTO_FREE struct walk *w = memory_check(calloc(1, sizeof(*w)));
+    AUTO(passes_clear) struct passes passes = {0};
 
     w->plan = plan;
     w->content = (struct content){.reading = plan->reading, .channel = channel};
     w->traits = plan->id_maps ? traits_of_root(root_fd, plan->mounts) : 0;
-    visit(w, root_fd, ".", 0);
+    w->own_fd = plan->denial_is_answer ? -1 : entry_own_descriptors();
+    if (!visit(w, root_fd, ".", 0, &passes))
+        report(w, GAP_MISSING, "the root folder has been removed");
+    fd_close(&w->own_fd);
     content_clear(&w->content);
     buffer_clear(&w->path);
 }
