@@ -1,10 +1,16 @@
 #include "scanner/secrets/scrub.h"
 
+#include <ctype.h>
+
 #include "scanner/base/buffer.h"
+#include "scanner/secrets/value.h"
 
 /* Striking out a shorter value wherever it stands would spell it out, more than hide it. */
 #define SHORTEST_SCRUBBED 6
 #define LONGEST_SCRUBBED  255
+#define KERNEL_NAME       15 /* where the kernel cuts a process's name, and an interface's ends */
+#define NOISE_OF_A_STUMP  8
+#define NOISE_PAST_ANCHOR 4
 
 struct scrubber {
     struct matcher *matcher;
@@ -22,17 +28,49 @@ static void learn(struct scrubber *s, const struct secret *secret)
     map_put(&s->ids, cursor_over(secret->id, sizeof(secret->id)), secret);
 }
 
-/* The length of the known secret that `text` starts with, or 0. */
-static size_t known_prefix(const struct scrubber *s, struct cursor text)
+static struct secret as_shapeless(const struct scrubber *s, struct cursor value)
 {
     static const struct secret_format shapeless = {.chosen = true};
 
+    return matcher_describe(s->matcher, &(struct match){.format = &shapeless, .value = value});
+}
+
+static bool looks_like_a_stump(struct cursor name)
+{
+    bool is_plain = true;
+
+    for (size_t i = 0; i < name.left; i++)
+        is_plain &= !isupper(name.at[i]) && !isdigit(name.at[i]);
+    if (is_plain)
+        return false;
+    for (size_t i = 0; i < catalogue.anchor_count; i++) {
+        struct cursor rest = name;
+
+        if (catalogue.anchors[i].format && cursor_skip(&rest, catalogue.anchors[i].text) &&
+            value_noise(rest) >= NOISE_PAST_ANCHOR)
+            return true;
+    }
+    return value_noise(name) >= NOISE_OF_A_STUMP;
+}
+
+/* What is left of a secret that was cut has neither its shape nor its digest. */
+static void learn_if_stump(struct scrubber *s, const char *name)
+{
+    if (!name || strlen(name) != KERNEL_NAME || !looks_like_a_stump(cursor_of(name)))
+        return;
+
+    struct secret stump = as_shapeless(s, cursor_of(name));
+    learn(s, arena_copy(s->arena, &stump, sizeof(stump)));
+}
+
+/* The length of the known secret that `text` starts with, or 0. */
+static size_t known_prefix(const struct scrubber *s, struct cursor text)
+{
     for (size_t len = LESSER(text.left, LONGEST_SCRUBBED); s->ids.count > 0 && len > 0; len--) {
         if (!s->lengths[len])
             continue;
 
-        struct match match = {.format = &shapeless, .value = cursor_slice(text, 0, len)};
-        struct secret secret = matcher_describe(s->matcher, &match);
+        struct secret secret = as_shapeless(s, cursor_slice(text, 0, len));
         if (map_get(&s->ids, cursor_over(secret.id, sizeof(secret.id))))
             return len;
     }
@@ -92,9 +130,14 @@ static void learn_all(struct scrubber *s, const struct facts *facts)
     TREE_EACH(entry, &facts->tree)
         LIST_EACH(secret, entry->file->details->secrets)
             learn(s, secret);
-    LIST_EACH(process, facts->sandbox.processes)
+    LIST_EACH(process, facts->sandbox.processes) {
+        learn_if_stump(s, (*process)->name);
         LIST_EACH(held, (*process)->secrets)
             learn(s, &held->secret);
+    }
+    LIST_EACH(netns, facts->network.namespaces)
+        LIST_EACH(interface, netns->interfaces)
+            learn_if_stump(s, *interface);
     LIST_EACH(secret, facts->sandbox.kernel_secrets)
         learn(s, secret);
     LIST_EACH(secret, facts->sandbox.log_secrets)
@@ -113,9 +156,15 @@ static void scrub_network(struct scrubber *s, struct network_report *network)
     }
     if (!network->facts)
         return;
-    LIST_EACH(probe, network->facts->probes)
+    LIST_EACH(probe, network->facts->probes) {
         scrub(s, &probe->proxy);
+        scrub(s, &probe->detail);
+    }
     LIST_EACH(netns, network->facts->namespaces) {
+        LIST_EACH(interface, netns->interfaces)
+            scrub(s, interface);
+        LIST_EACH(route, netns->routes)
+            scrub(s, &route->interface);
         LIST_EACH(domain, netns->search)
             scrub(s, domain);
         LIST_EACH(proxy, netns->proxies)
@@ -142,9 +191,12 @@ void scrub_report(struct matcher *matcher, const struct facts *facts, const stru
         scrub(&s, &member->name);
         scrub(&s, &member->executable);
     }
+    LIST_EACH(check, report->checks)
+        scrub(&s, &check->reason);
     LIST_EACH(finding, report->findings) {
         scrub(&s, &finding->message);
         scrub(&s, &finding->note);
+        scrub(&s, &finding->fix);
         LIST_EACH(location, finding->locations)
             scrub_location(&s, location);
     }
