@@ -123,6 +123,7 @@ static void put_audit(cJSON *object, const struct report *report)
     document_number(scanner, "uid", provenance->uid);
     document_number(scanner, "gid", provenance->gid);
     document_texts(scanner, "capabilities", &capabilities);
+    document_texts(scanner, "missing_safeguards", &provenance->missing_safeguards);
     if (report->dockerfile) {
         cJSON *dockerfile = document_object(object, "dockerfile");
 

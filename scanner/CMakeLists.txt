@@ -22,3 +22,10 @@ add_custom_command(OUTPUT catalogue.c COMMAND compile-catalogue catalogue.c ${fo
                    DEPENDS compile-catalogue ${formats} VERBATIM)
 target_sources(secrets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/catalogue.c)
 target_link_libraries(secrets PUBLIC PkgConfig::libisal)
+
+# So are the workers' seccomp filters.
+pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp)
+add_executable(compile-filters worker/compile_filters.c)
+target_link_libraries(compile-filters PRIVATE base PkgConfig::libseccomp)
+add_custom_command(OUTPUT filters.c COMMAND compile-filters filters.c DEPENDS compile-filters VERBATIM)
+target_sources(worker PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/filters.c)

@@ -40,6 +40,6 @@ void error_prefix(struct error *err, const char *format, ...)
 
 void error_fatal(const char *message)
 {
-    (void)dprintf(STDERR_FILENO, "sbx-audit: %s\n", message);
+    (void)dprintf(STDERR_FILENO, FATAL_PREFIX "%s\n", message);
     _exit(2);
 }

@@ -3,6 +3,8 @@
 
 #include "scanner/base/cleanup.h"
 
+#define FATAL_PREFIX "sbx-audit: "
+
 struct error {
     char message[1024];
 };

@@ -69,7 +69,9 @@ static int prepare(struct agent *a, struct matcher **matcher, struct error *err)
     memcpy(matcher_key(*matcher), order->key, sizeof(order->key));
     order_teach(&a->arena, order, *matcher);
 
-    pool_init(&a->pool, order->timeout ? clock_now() + (int64_t)order->timeout : DEADLINE_NEVER);
+    pool_init(&a->pool, means_find(0),
+              order->timeout ? clock_now() + (int64_t)order->timeout : DEADLINE_NEVER);
+    a->facts.run.missing = a->pool.means.missing;
     a->target = (struct live_target){.container = order->inside ? NULL : "the container",
                                      .self = order->inside,
                                      .description = order->description};

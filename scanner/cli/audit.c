@@ -75,7 +75,8 @@ static int collect(const struct options *options, struct matcher *matcher, struc
     AUTO(progress_erase) struct progress progress = progress_start();
     AUTO(pool_clear) struct pool pool = {0};
 
-    pool_init(&pool, options->timeout > 0 ? clock_now() + options->timeout : DEADLINE_NEVER);
+    pool_init(&pool, options->means,
+              options->timeout > 0 ? clock_now() + options->timeout : DEADLINE_NEVER);
     if (output_is_terminal(STDERR_FILENO)) {
         pool.tick = progress_tick;
         pool.tick_context = &progress;
@@ -157,7 +158,7 @@ int audit_found(const struct options *options, struct matcher *matcher,
     AUTO(pool_clear) struct pool pool = {0};
 
     facts_init(&facts);
-    pool_init(&pool, deadline);
+    pool_init(&pool, options->means, deadline);
 
     int r = collect_live(options,
                          (struct live){.target = &(struct live_target){.found = container},

@@ -332,6 +332,14 @@ static int set_registry_timeout(struct options *o, const char *value, struct err
     return read_seconds(value, TIMEOUT_MOST, &o->registry.patience, err);
 }
 
+static int set_jobs(struct options *o, const char *value, struct error *err)
+{
+    if (!cursor_number(cursor_of(value), &o->jobs) || o->jobs == 0)
+        return error_set(err, -EINVAL, "%s is not a count above 0", value);
+    o->jobs = LESSER(o->jobs, POOL_JOBS_MOST);
+    return 0;
+}
+
 static int ask_help(struct options *o, const char *value, struct error *err)
 {
     o->command = COMMAND_HELP;
@@ -397,6 +405,7 @@ const struct flag flags[] = {
     {.help = "Other"},
     {"--platform", "OS/ARCH", "which image of a multi-platform index", set_platform},
     {"--timeout", "SECONDS", "stop then, and report what is known as incomplete", set_timeout},
+    {"--jobs", "N", "use N CPUs (default: those it may use, up to 8)", set_jobs},
     {"--memory", NULL, "search memory (default, but for --all-containers)", set_memory},
     {"--no-memory", NULL, "do not", set_no_memory},
     {"--dry-run", NULL, "print what would be sent or started, and do neither", set_dry_run},

@@ -9,6 +9,7 @@
 #include "scanner/cli/inputs.h"
 #include "scanner/cli/manual.h"
 #include "scanner/cli/output.h"
+#include "scanner/cli/stand_in.h"
 #include "scanner/cli/summary.h"
 #include "scanner/network/canary.h"
 #include "scanner/run/order.h"
@@ -54,6 +55,18 @@ static int print_line(const char *line, struct error *err)
     return output_to_stdout(&text, err);
 }
 
+static void tell_of_safeguards(struct options *options, struct matcher *matcher)
+{
+    string_list names = safeguard_names(&options->arena, options->means.missing);
+
+    LIST_EACH(name, names)
+        output_complaint(
+            matcher,
+            arena_printf(&options->arena,
+                         "note: this kernel or runtime gives no %s, so the parsers ran without it",
+                         *name));
+}
+
 static int run(struct options *options, struct matcher **matcher, struct error *err)
 {
     bool audits = options->command == COMMAND_AUDIT || options->command == COMMAND_INIT;
@@ -70,11 +83,13 @@ static int run(struct options *options, struct matcher **matcher, struct error *
         return r;
     if (!audits || options->dry_run)
         return print_text(options, err);
+    options->means = means_find(options->jobs);
     if ((r = matcher_new(&options->policy, matcher, err)) < 0 ||
         (r = (options->all_containers ? fleet_run : audit_run)(options, *matcher, &verdict, err)) <
             0)
         return r;
 
+    tell_of_safeguards(options, *matcher);
     if (options->command ==
         COMMAND_INIT) /* the starter says what was found, and what was not seen */
         return EXIT_PASS;
@@ -111,6 +126,9 @@ int main(int argc, char **argv)
         return agent_main(STDIN_FILENO, STDOUT_FILENO);
 
     int r = options_parse(argc, argv, &options, &err);
+    if (r == 0 && options.live.self)
+        options.live.stand_in = stand_in_leave();
+    (void)prctl(PR_SET_DUMPABLE, 0); /* no core file, and no tracing by its own uid */
     if (r == 0)
         r = run(&options, &matcher, &err);
     if (r < 0)

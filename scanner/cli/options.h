@@ -8,6 +8,7 @@
 #include "scanner/process/survey.h"
 #include "scanner/registry/settings.h"
 #include "scanner/run/plan.h"
+#include "scanner/worker/pool.h"
 
 enum command {
     COMMAND_AUDIT,
@@ -52,6 +53,10 @@ struct options {
     int64_t stated_time; /* SOURCE_DATE_EPOCH, or -1 */
     int64_t timeout;     /* milliseconds, or 0 */
     int64_t watch;       /* likewise */
+    uint32_t jobs;       /* or 0 */
+    struct means means;
+    const char *cache; /* a folder, or NULL */
+    uint64_t cache_size;
     bool dry_run;
     struct peer listen; /* the canary's. Its port is 0 for none */
     bool has_fail_on;

@@ -154,14 +154,17 @@ static void audit_all(struct run *run, const discovered_list *all)
             *image = (struct image){{.key = all->items[i].image_key}, &jobs[count], 1};
             jobs[count++] = (struct job){.run = read_image,
                                          .context = task,
+                                         .duty = DUTY_PROCESSES,
                                          .patience = LIMIT_STALL,
                                          .lifetime = LIMIT_CONTAINER_SECONDS};
         }
         *task = (struct task){run, &all->items[i], image};
         if (image)
             image->users++;
-        jobs[count++] = (struct job){
-            .run = audit_one, .context = task, .lifetime = LIMIT_CONTAINER_SECONDS + GRACE_SECONDS};
+        jobs[count++] = (struct job){.run = audit_one,
+                                     .context = task,
+                                     .duty = DUTY_TRUSTED,
+                                     .lifetime = LIMIT_CONTAINER_SECONDS + GRACE_SECONDS};
     }
 
     run->pool.may_start = may_start;
@@ -199,7 +202,7 @@ int sweep_run(struct sweep *sweep, struct error *err)
     AUTO(facts_clear) struct facts host = {0};
     discovered_list all = {0};
 
-    pool_init(&run.pool, run.deadline);
+    pool_init(&run.pool, options->means, run.deadline);
     run.pool.tick = on_tick;
     run.pool.tick_context = &run;
     run.pool.overtakes = true;

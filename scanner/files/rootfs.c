@@ -21,8 +21,12 @@ static int run_walk(const void *context, struct channel *channel, struct error *
     /* Without the table, each mount is of an unknown kind, and is reported when it is met. */
     if (mounts_read(&arena, AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
         mounts.count = 0;
-    walk_tree(task->fd, &(struct walk_plan){.reading = task->reading, .mounts = &mounts}, channel);
-    return 0;
+
+    int r = channel_confine(channel, DUTY_FILES, task->fd, err);
+    if (r == 0)
+        walk_tree(task->fd, &(struct walk_plan){.reading = task->reading, .mounts = &mounts},
+                  channel);
+    return r;
 }
 
 static bool holds(const struct facts *facts, const char *path)
@@ -41,7 +45,10 @@ int rootfs_collect(const char *path, struct reading reading, struct pool *pool, 
     if (fd < 0)
         return error_system(err, -errno, "cannot open %s", path);
 
-    struct job job = {.run = run_walk, .context = &(struct task){fd, reading}};
+    struct job job = {.run = run_walk,
+                      .context = &(struct task){fd, reading},
+                      .duty = DUTY_FILES,
+                      .keeps = {1, {fd}}};
     pool_run(pool, &job, 1);
 
     facts->target = (struct target){.kind = "rootfs", .name = path, .source = "folder"};

@@ -24,9 +24,14 @@ static int run_description(const void *context, struct channel *channel, struct 
 {
     const struct task *task = context;
 
-    if (task->courier)
-        remote_renounce(task->courier->remote);
     return description_send(task->fd, task->courier, &task->wish, task->reading, channel, err);
+}
+
+static bool is_folder(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static void job_clear(struct job *job)
@@ -125,8 +130,11 @@ int image_collect(const struct image_target *target, struct reading reading, str
                         {target->platform, source.name, source.prefix},
                         reading};
     AUTO(job_clear)
-    struct job job = {
-        .run = run_description, .context = &task, .feed = courier.remote ? feed_description : NULL};
+    struct job job = {.run = run_description,
+                      .context = &task,
+                      .duty = is_folder(source.fd) ? DUTY_FILES : DUTY_STREAM,
+                      .keeps = {2, {source.fd, courier.orders[1]}},
+                      .feed = courier.remote ? feed_description : NULL};
     pool_run(pool, &job, 1);
     courier_close(&courier);
     if (job.end == JOB_TIMED_OUT)

@@ -48,7 +48,7 @@ int spool_if_streamed(int *fd, struct pool *pool, struct error *err)
     if (copy < 0)
         return copy;
 
-    struct job job = {.run = run_spool, .context = (int[]){*fd, copy}};
+    struct job job = {.run = run_spool, .context = (int[]){*fd, copy}, .keeps = {2, {*fd, copy}}};
     pool_run(pool, &job, 1);
     buffer_clear(&job.output);
     if (job.end != JOB_DONE)

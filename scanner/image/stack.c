@@ -35,13 +35,16 @@ static int run_layer(const void *context, struct channel *channel, struct error 
     enum algorithm inflated = digest_label_algorithm(plan->diff_id);
     AUTO_FD int fd = -1;
 
-    if (task->stack->remote)
-        remote_renounce(task->stack->remote);
     if (plan->blob.place == BLOB_IN_FOLDER) {
         span.fd = fd = blob_open(task->stack->fd, plan->blob.name, &span.size, err);
         if (fd < 0)
             return fd;
     }
+
+    int r = channel_confine(channel, DUTY_STREAM, ANYWHERE, err);
+    if (r < 0)
+        return r;
+
     /* Without SHA instructions, a second digest would take longer than all else together. */
     bool one_will_do =
         plan->digest && !text_equals(plan->digest, plan->diff_id) && span.size > LIMIT_TWO_DIGESTS;
@@ -149,8 +152,11 @@ static size_t plan_jobs(const struct stack *stack, struct task *tasks, struct jo
             tasks[i].job = twin->job;
         } else {
             tasks[i].job = &jobs[count++];
-            *tasks[i].job = (struct job){
-                .run = run_layer, .context = &tasks[i], .feed = is_remote ? feed_layer : NULL};
+            *tasks[i].job = (struct job){.run = run_layer,
+                                         .context = &tasks[i],
+                                         .duty = DUTY_PENDING,
+                                         .keeps = {1, {stack->fd}},
+                                         .feed = is_remote ? feed_layer : NULL};
         }
         tasks[i].last_use = true;
         map_put(&latest, cursor_of(plan->blob.name), &tasks[i]);

@@ -109,6 +109,7 @@ struct run_facts {
     const char *engine;
     string_list planted; /* the variables that got a random value */
     bool unprivileged;   /* the engine refused the scanner a privileged exec */
+    uint32_t missing;    /* the safeguards that the agent's workers had to do without */
 };
 
 struct facts {

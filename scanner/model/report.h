@@ -184,6 +184,7 @@ struct provenance {
     uint32_t uid; /* the scanner's own */
     uint32_t gid;
     uint64_t capabilities;
+    string_list missing_safeguards;
 };
 
 struct report {

@@ -149,7 +149,8 @@ int capture_read(const char *path, struct matcher *matcher, struct pool *pool, s
         return error_set(err, -EINVAL, "%s is a terminal; pipe a capture to it", path);
 
     struct job job = {.run = run_read,
-                      .context = &(struct task){facts, matcher, pool->deadline, fd}};
+                      .context = &(struct task){facts, matcher, pool->deadline, fd},
+                      .keeps = {1, {fd}}};
     pool_run(pool, &job, 1);
     facts->target =
         (struct target){.kind = "pcap", .name = path, .source = piped ? "stdin" : "file"};
@@ -225,6 +226,9 @@ static int run_watch(const void *context, struct channel *channel, struct error 
         LIST_PUSH(&arena, waiting, (struct pollfd){pcap_get_selectable_fd(pcap), POLLIN, 0});
     }
 
+    int r = channel_confine(channel, DUTY_WATCH, ANYWHERE, err);
+    if (r < 0)
+        return r;
     channel_flush(channel); /* which tells the parent that it is open */
 
     int64_t end = DEADLINE_NEVER;
@@ -260,7 +264,8 @@ void capture_start(struct capture *capture, struct matcher *matcher, const struc
 
     AUTO_FD int told = ends[0];
     struct task task = {facts, matcher, pool->deadline, told};
-    *capture = (struct capture){{.run = run_watch, .context = &task}, ends[1]};
+    *capture = (struct capture){
+        {.run = run_watch, .context = &task, .duty = DUTY_PENDING, .keeps = {1, {told}}}, ends[1]};
     pool_start(pool, &capture->job);
     capture->job.context = NULL; /* the worker has its own copy */
     if (capture->job.child.pid > 0)

@@ -79,7 +79,7 @@ static int take_ids(struct prober *p)
     return getppid() == parent ? 0 : -ESRCH;
 }
 
-static int take_vantage(struct prober *p, struct error *err)
+static int take_vantage(struct prober *p, struct channel *channel, struct error *err)
 {
     const struct facts *facts = p->task->facts;
     const struct netns *netns = netns_of(&facts->network, p->task->vantage.process->pid);
@@ -97,6 +97,8 @@ static int take_vantage(struct prober *p, struct error *err)
                          "cannot enter the sandbox's network (%s); run as root, or with "
                          "CAP_SYS_ADMIN and CAP_SYS_PTRACE",
                          strerrordesc_np(-r));
+    if ((r = channel_confine(channel, DUTY_VANTAGE, ANYWHERE, err)) < 0)
+        return r;
     if ((r = resolver_read(&p->arena, &handle, facts->sandbox.from_inside, &p->resolver)) < 0)
         return error_system(err, r, "cannot read the sandbox's resolv.conf and hosts");
     if (p->resolver.servers.count == 0) /* libc's default */
@@ -195,7 +197,7 @@ static int run_probes(const void *context, struct channel *channel, struct error
     struct prober p = {.task = context};
     LIST(struct exchange) exchanges = {0};
 
-    int r = take_vantage(&p, err);
+    int r = take_vantage(&p, channel, err) ?: channel_confine(channel, DUTY_PROBES, ANYWHERE, err);
     if (r == 0)
         plan_all(&p);
     if (p.proxies.count > LIMIT_PROXIES)
@@ -231,6 +233,7 @@ void probes_collect(const struct network_policy *policy, const vantage_list *van
         LIST_PUSH(&scratch, jobs,
                   (struct job){.run = run_probes,
                                .context = arena_copy(&scratch, &task, sizeof(task)),
+                               .duty = DUTY_PENDING,
                                .patience = LIMIT_STALL + (int)(policy->probe_milliseconds / 500)});
     }
     wide.width = POOL_WIDTH_MOST; /* they only wait */

@@ -1,9 +1,8 @@
 #include "scanner/network/settings.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 
+#include "scanner/base/beneath.h"
 #include "scanner/base/digest.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
@@ -56,34 +55,15 @@ void resolver_parse(struct arena *arena, struct cursor conf, struct cursor hosts
     }
 }
 
-/* Without openat2, no link is followed from outside: it could lead to a file of the host. */
-static int find_in_etc(struct arena *arena, int root_fd, const char *name, bool from_inside)
+static int read_in_root(struct arena *arena, int root_fd, const char *path, struct buffer *out)
 {
-    const char *path = arena_printf(arena, "etc/%s", name);
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC,
-                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-
-    if (from_inside)
-        return openat(root_fd, path, O_PATH | O_CLOEXEC);
-
-    int fd = (int)syscall(SYS_openat2, root_fd, path, &how, sizeof(how));
-    if (fd >= 0 || (errno != ENOSYS && errno != EPERM))
-        return fd;
-
-    AUTO_FD int etc = openat(root_fd, "etc", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return etc < 0 ? -1 : openat(etc, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static int read_in_etc(struct arena *arena, int root_fd, const char *name, bool from_inside,
-                       struct buffer *out)
-{
-    AUTO_FD int fd = find_in_etc(arena, root_fd, name, from_inside);
+    AUTO_FD int fd = open_beneath(root_fd, path);
     struct stat status;
 
-    if (fd < 0 || fstat(fd, &status) < 0)
-        return errno == ENOENT ? 0 : -errno;
-    if (S_ISLNK(status.st_mode))
-        return -ELOOP;
+    if (fd < 0)
+        return fd == -ENOENT || fd == -EISDIR ? 0 : fd;
+    if (fstat(fd, &status) < 0)
+        return -errno;
     if (!S_ISREG(status.st_mode) || status.st_size == 0) /* which rules out the kernel's files */
         return 0;
     return buffer_read_file(out, arena_printf(arena, "/proc/self/fd/%d", fd), LIMIT_PROC_FILE);
@@ -97,9 +77,9 @@ int resolver_read(struct arena *arena, const struct handle *handle, bool from_in
     AUTO_BUFFER struct buffer conf = {0};
     AUTO_BUFFER struct buffer hosts = {0};
 
-    int r = root_fd < 0 ? -errno : read_in_etc(arena, root_fd, "resolv.conf", from_inside, &conf);
+    int r = root_fd < 0 ? -errno : read_in_root(arena, root_fd, "etc/resolv.conf", &conf);
     if (r == 0)
-        r = read_in_etc(arena, root_fd, "hosts", from_inside, &hosts);
+        r = read_in_root(arena, root_fd, "etc/hosts", &hosts);
     resolver_parse(arena, buffer_view(&conf), buffer_view(&hosts), out);
     return r;
 }

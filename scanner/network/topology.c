@@ -210,8 +210,10 @@ static int run_survey(const void *context, struct channel *channel, struct error
 
 void topology_collect(struct matcher *matcher, struct pool *pool, struct facts *facts)
 {
-    struct job job = {
-        .run = run_survey, .context = &(struct task){facts, matcher}, .patience = LIMIT_STALL};
+    struct job job = {.run = run_survey,
+                      .context = &(struct task){facts, matcher},
+                      .duty = DUTY_PROCESSES,
+                      .patience = LIMIT_STALL};
 
     pool_run(pool, &job, 1);
     network_receive(&job, NULL, SPOILED, "the sandbox's network was not read", facts);

@@ -117,16 +117,25 @@ int container_read(struct arena *arena, const char *description, struct containe
     return from_engine(arena, out, err);
 }
 
-int container_find(struct arena *arena, const char *name, const struct listing *listing,
-                   int64_t deadline, struct container *out, struct error *err)
+int container_ask(const char *name, int64_t deadline, struct container *out, struct error *err)
 {
     const char *scheme = strstr(name, "://"); /* as Kubernetes writes a container's id */
-    const char *id = scheme ? &scheme[strlen("://")] : name;
     struct error engines = {0};
 
-    if (!engine_name_valid(id))
+    out->sought = scheme ? &scheme[strlen("://")] : name;
+    if (!engine_name_valid(out->sought))
         return error_set(err, -EINVAL, "that is not a container's name or id");
-    if (engine_inspect_container(id, deadline, &out->config, &out->source, &engines) == 0)
+    if (engine_inspect_container(out->sought, deadline, &out->config, &out->source, &engines) < 0)
+        out->unknown = engines;
+    return 0;
+}
+
+int container_find(struct arena *arena, const struct listing *listing, struct container *out,
+                   struct error *err)
+{
+    const char *id = out->sought;
+
+    if (!out->unknown.message[0])
         return from_engine(arena, out, err);
 
     int r = from_cgroups(arena, id, listing, out, err);
@@ -138,7 +147,7 @@ int container_find(struct arena *arena, const char *name, const struct listing *
         return error_set(err, -ENOENT,
                          "no such container was found (%s); for containerd or CRI-O, give a "
                          "running container's id",
-                         engines.message);
+                         out->unknown.message);
     return 0;
 }
 

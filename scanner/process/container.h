@@ -17,11 +17,18 @@ struct container {
     enum shown privileged;
     /* What it was started with, in the shape of an image's config. NULL if that cannot be read. */
     cJSON *config;
+
+    const char *sought;   /* its name or id, as it was asked for */
+    struct error unknown; /* what the engines said, if none has it */
 };
 
-/* Fails for one that is stopped, or that nothing knows. */
-MUST_USE int container_find(struct arena *arena, const char *name, const struct listing *listing,
-                            int64_t deadline, struct container *out, struct error *err);
+/* Asks the engines, which takes sockets and programs. It fails only for a name that is not valid.
+ */
+MUST_USE int container_ask(const char *name, int64_t deadline, struct container *out,
+                           struct error *err);
+/* Goes on from there. Fails for one that is stopped, or that nothing knows. */
+MUST_USE int container_find(struct arena *arena, const struct listing *listing,
+                            struct container *out, struct error *err);
 /* The same from an engine's description of it. */
 MUST_USE int container_read(struct arena *arena, const char *description, struct container *out,
                             struct error *err);

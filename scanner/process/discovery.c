@@ -185,7 +185,10 @@ int discovery_run(struct arena *arena, const selector_list *selectors, struct po
     struct job *jobs = arena_alloc(&scratch, all.count * sizeof(*jobs));
     for (size_t i = 0; i < all.count; i++) {
         tasks[i] = (struct task){&all.items[i], selectors};
-        jobs[i] = (struct job){.run = describe, .context = &tasks[i], .patience = LIMIT_DESCRIBE};
+        jobs[i] = (struct job){.run = describe,
+                               .context = &tasks[i],
+                               .duty = DUTY_PROCESSES,
+                               .patience = LIMIT_DESCRIBE};
     }
     pool_run(pool, jobs, all.count);
     for (size_t i = 0; i < all.count; i++) {

@@ -128,7 +128,10 @@ static void send_kernel_secrets(const struct filesystem *filesystem, struct chan
 int filesystem_run(const void *context, struct channel *channel, struct error *err)
 {
     const struct filesystem *filesystem = context;
+    int r = channel_confine(channel, DUTY_FILES, filesystem->fd, err);
 
+    if (r < 0)
+        return r;
     if (filesystem->plan.reading.wants_secrets)
         send_kernel_secrets(filesystem, channel);
     walk_tree(filesystem->fd, &filesystem->plan, channel);

@@ -21,6 +21,7 @@ static int take_survey(struct live *c, struct error *err)
 {
     struct job job = {.run = run_survey,
                       .context = c,
+                      .duty = DUTY_PENDING,
                       .output.sensitive = true,
                       .patience =
                           LIMIT_STALL + (c->target->container ? 2 * LIMIT_ENGINE_REPLY : 0)};
@@ -96,11 +97,13 @@ static void look_at_processes(struct live *c)
                                         .ppid = resident->ppid,
                                         .started = resident->started,
                                         .is_init = resident->pid == c->survey.first_pid,
-                                        .is_scanner = resident->pid == (uint32_t)getpid()};
+                                        .is_scanner = resident->pid ==
+                                                      (c->target->stand_in ?: (uint32_t)getpid())};
         tasks[i] =
             (struct look_task){&processes[i], &c->survey, c->reading, c->facts->sandbox.gvisor};
         jobs[i] = (struct job){.run = look_run,
                                .context = &tasks[i],
+                               .duty = c->facts->sandbox.gvisor ? DUTY_TRIALS : DUTY_PROCESSES,
                                .patience = LIMIT_STALL,
                                .output.sensitive = true};
         map_put(&by_pid, cursor_over(&processes[i].pid, sizeof(processes[i].pid)), &processes[i]);
@@ -159,13 +162,19 @@ static void search_contents(struct live *c)
     if (c->image && filesystem.fd >= 0)
         filesystem_share(&filesystem, c->image, &sandbox->id_maps);
     if (filesystem.fd >= 0)
-        jobs[count++] =
-            (struct job){.run = filesystem_run, .context = &filesystem, .patience = LIMIT_STALL};
+        jobs[count++] = (struct job){
+            .run = filesystem_run,
+            .context = &filesystem,
+            .duty = DUTY_PENDING,
+            .keeps = {filesystem.plan.reuse ? 2 : 1, {filesystem.fd, filesystem.reuse.upper_fd}},
+            .patience = LIMIT_STALL};
     for (size_t i = 0; wants_memory && i < sandbox->processes.count; i++) {
         tasks[i] = (struct memory_task){sandbox->processes.items[i], c->reading.matcher};
         if (!tasks[i].process->is_scanner) /* its copies of what it found never count */
-            jobs[count++] =
-                (struct job){.run = memory_run, .context = &tasks[i], .patience = LIMIT_STALL};
+            jobs[count++] = (struct job){.run = memory_run,
+                                         .context = &tasks[i],
+                                         .duty = DUTY_MEMORY,
+                                         .patience = LIMIT_STALL};
     }
 
     pool_run(c->pool, jobs, count);

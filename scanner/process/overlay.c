@@ -101,6 +101,10 @@ int overlay_record(uint32_t pid, uint64_t started, struct reading reading, struc
     handle_close(&view.handle);
     if (root_fd < 0 || upper_fd < 0)
         return error_set(err, -ESRCH, "its layers cannot be opened");
+
+    int r = channel_confine(channel, DUTY_FILES, root_fd, err);
+    if (r < 0)
+        return r;
     walk_tree(root_fd,
               &(struct walk_plan){.reading = reading,
                                   .mounts = &view.mounts,

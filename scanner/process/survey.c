@@ -106,30 +106,28 @@ static int choose(struct arena *arena, struct listing *listing, struct listed *a
 }
 
 static int find_container(struct arena *arena, const struct live_target *target,
-                          struct listing *listing, struct reading reading, int64_t deadline,
-                          struct channel *channel, struct survey *out, struct error *err)
+                          struct container *container, struct listing *listing,
+                          struct reading reading, struct channel *channel, struct survey *out,
+                          struct error *err)
 {
-    AUTO(container_clear) struct container container = {0};
-
-    int r = target->description
-                ? container_read(arena, target->description, &container, err)
-                : container_find(arena, target->container, listing, deadline, &container, err);
+    int r = target->description ? container_read(arena, target->description, container, err)
+                                : container_find(arena, listing, container, err);
     if (r < 0)
         return r;
-    adopt_container(arena, &container, reading, channel, out);
+    adopt_container(arena, container, reading, channel, out);
     if (target->self)
         return 0;
 
     /* It may have started since the listing. */
-    if (!listing_find(listing, container.pid)) {
+    if (!listing_find(listing, container->pid)) {
         listing_clear(listing);
         if ((r = listing_read(arena, listing, err)) < 0)
             return r;
     }
 
-    struct listed *anchor = listing_find(listing, container.pid);
-    if (container_is_visible(&container, anchor))
-        return choose(arena, listing, anchor, container.id, out, err);
+    struct listed *anchor = listing_find(listing, container->pid);
+    if (container_is_visible(container, anchor))
+        return choose(arena, listing, anchor, container->id, out, err);
     out->hidden = "its processes do not show here: the engine is remote, or in a virtual machine, "
                   "or /proc hides them; " USE_SELF;
     return 0;
@@ -170,13 +168,13 @@ static int find_pid(struct arena *arena, uint32_t pid, struct listing *listing, 
     return 0;
 }
 
-static void list_residents(struct arena *arena, const struct listing *listing, bool self,
-                           struct survey *out)
+static void list_residents(struct arena *arena, const struct listing *listing,
+                           const struct live_target *target, struct survey *out)
 {
     LIST_EACH(process, listing->all) {
-        /* From inside, the scanner is a process of the sandbox. Its worker never is. */
-        if (process->pid == (uint32_t)getpid() ||
-            (!self && (!process->chosen || process->pid == (uint32_t)getppid())))
+        /* From inside, the scanner or its stand-in is a process of the sandbox. No worker is. */
+        if (process->pid == (uint32_t)getpid() || (!target->self && !process->chosen) ||
+            (process->pid == (uint32_t)getppid() && (!target->self || target->stand_in)))
             continue;
         if (out->residents.count == LIMIT_PROCESSES)
             out->overflowed = true;
@@ -191,13 +189,19 @@ int survey_send(const struct live_target *target, struct reading reading, int64_
 {
     AUTO(arena_wipe) struct arena arena = {0};
     AUTO(listing_clear) struct listing listing = {0};
+    AUTO(container_clear) struct container container = {0};
     struct survey survey = {.first_pid = 1};
 
-    int r = target->found
-                ? find_again(&arena, target->found, &listing, reading, channel, &survey, err)
-                : listing_read(&arena, &listing, err);
+    int r = target->container && !target->description
+                ? container_ask(target->container, deadline, &container, err)
+                : 0;
+    if (r < 0 || (r = channel_confine(channel, DUTY_PROCESSES, ANYWHERE, err)) < 0)
+        return r;
+
+    r = target->found ? find_again(&arena, target->found, &listing, reading, channel, &survey, err)
+                      : listing_read(&arena, &listing, err);
     if (r == 0 && (target->container || target->description))
-        r = find_container(&arena, target, &listing, reading, deadline, channel, &survey, err);
+        r = find_container(&arena, target, &container, &listing, reading, channel, &survey, err);
     else if (r == 0 && target->pid != 0)
         r = find_pid(&arena, target->pid, &listing, &survey, err);
     if (r < 0)
@@ -206,7 +210,7 @@ int survey_send(const struct live_target *target, struct reading reading, int64_
     if (!survey.has_config) /* for the defaults */
         config_read_settings(&arena, reading.matcher, NULL, &survey.config);
     if (!survey.hidden)
-        list_residents(&arena, &listing, target->self, &survey);
+        list_residents(&arena, &listing, target, &survey);
     codec_survey(channel_begin(channel, MESSAGE_SURVEY), &survey);
     channel_end(channel);
     return 0;

@@ -11,6 +11,7 @@ struct live_target {
     uint32_t pid;
     bool self;
     const char *description; /* what the engine says of the container, if it was asked already */
+    uint32_t stand_in; /* with `self`: the scanner's parent, which is read in its place. Or 0 */
 };
 
 struct resident {

@@ -6,7 +6,6 @@
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/registry/login.h"
-#include "scanner/registry/proxy.h"
 #include "scanner/registry/rejection.h"
 #include "scanner/worker/program.h"
 #include "scanner/worker/wire.h"
@@ -33,13 +32,6 @@ int remote_open(struct arena *arena, struct reference reference, const struct re
 void remote_close(struct remote *remote)
 {
     fd_close(&remote->vault);
-}
-
-void remote_renounce(const struct remote *remote)
-{
-    (void)close(remote->vault);
-    setting_wipe("DOCKER_AUTH_CONFIG");
-    proxy_forget();
 }
 
 static void rapport_codec(struct wire *wire, struct rapport *rapport)

@@ -19,8 +19,6 @@ struct remote {
 MUST_USE int remote_open(struct arena *arena, struct reference reference,
                          const struct registry_flags *flags, struct remote *out, struct error *err);
 void remote_close(struct remote *remote);
-/* For a worker: gives up each way to the credentials that it has inherited. */
-void remote_renounce(const struct remote *remote);
 
 struct fetcher {
     struct client client;

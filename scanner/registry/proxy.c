@@ -54,10 +54,3 @@ const char *proxy_variable(const char *authority, bool plain)
             return is_exempt(authority, plain) ? NULL : variables[plain][i];
     return NULL;
 }
-
-void proxy_forget(void)
-{
-    for (size_t i = 0; i < LENGTH(variables); i++)
-        for (size_t j = 0; j < LENGTH(variables[i]); j++)
-            setting_wipe(variables[i][j]);
-}

@@ -7,5 +7,3 @@
 /* The name of the variable that holds the proxy for HOST[:PORT], or NULL for a direct connection.
  * Loopback never takes a proxy. */
 const char *proxy_variable(const char *authority, bool plain);
-/* Blanks those variables in this process, since they may hold a password. */
-void proxy_forget(void);

@@ -10,14 +10,6 @@ const char *setting(const char *name)
     return value && value[0] ? value : NULL;
 }
 
-void setting_wipe(const char *name)
-{
-    char *value = getenv(name);
-
-    if (value)
-        explicit_bzero(value, strlen(value));
-}
-
 const char *settings_of_docker(struct arena *arena)
 {
     return setting("DOCKER_CONFIG") ?: arena_printf(arena, "%s/.docker", setting("HOME") ?: "");

@@ -13,8 +13,6 @@ struct registry_flags {
 
 /* A variable's value. NULL if it is not set, or is empty. */
 const char *setting(const char *name);
-/* Overwrites its value in this process. */
-void setting_wipe(const char *name);
 /* Where Docker's command keeps config.json. */
 const char *settings_of_docker(struct arena *arena);
 /* XDG_CONFIG_HOME, or its default. */

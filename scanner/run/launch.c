@@ -19,7 +19,10 @@ static int write_image(const void *context, int fd, struct error *err)
 {
     const struct session *s = context;
 
-    return cargo_write_image(s->request->image, s->driver.owner, fd, err);
+    /* It parses the config, and inflates zstd. */
+    confine_descriptors((struct keepsakes){2, {s->request->image->fd, STDERR_FILENO}}, fd);
+    return confine(DUTY_FILES, ANYWHERE, s->request->pool->means.missing, err)
+               ?: cargo_write_image(s->request->image, s->driver.owner, fd, err);
 }
 
 static int write_portable(const void *context, int fd, struct error *err)

@@ -19,7 +19,8 @@ static int run_search(const void *context, struct channel *channel, struct error
     plan.joins_errors = true;
     search_start(&search, &tally, TEXT_WIRE, true);
 
-    int r = program_start(&engine, &plan, err);
+    int r =
+        program_start(&engine, &plan, err) ?: channel_confine(channel, DUTY_STREAM, ANYWHERE, err);
     while (r == 0 && program_runs(&engine, RUN_TICK_MILLISECONDS, &piece)) {
         search_feed(&search, buffer_view(&piece), false);
         if (piece.len > 0)
@@ -44,7 +45,8 @@ void log_collect(struct session *s, struct facts *facts)
 {
     const cJSON *settings = json_get(json_get(s->description, "HostConfig"), "LogConfig");
     struct matcher *matcher = s->request->reading.matcher;
-    struct job job = {.run = run_search, .context = s, .patience = LIMIT_ENGINE_REPLY};
+    struct job job = {
+        .run = run_search, .context = s, .duty = DUTY_PENDING, .patience = LIMIT_ENGINE_REPLY};
     struct wire wire = {.arena = &facts->arena};
 
     facts->present |= FACT_LOG;

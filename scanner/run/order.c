@@ -147,6 +147,7 @@ static void codec_facts(struct wire *wire, const struct policy *policy, struct f
 {
     WIRE_FIELD(wire, facts->present, UINT32_MAX);
     WIRE_FIELD(wire, facts->tree_partial, 1);
+    WIRE_FIELD(wire, facts->run.missing, UINT32_MAX);
     codec_config(wire, &facts->config);
     codec_sandbox(wire, &facts->sandbox);
     codec_network(wire, &policy->network.destinations, &facts->network);

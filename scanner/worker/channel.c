@@ -7,6 +7,12 @@
 #define FLUSH_MILLISECONDS 50
 #define PULSE_MILLISECONDS 500
 
+int channel_confine(struct channel *channel, enum duty duty, int root_fd, struct error *err)
+{
+    channel->is_confined = true;
+    return confine(duty, root_fd, channel->missing, err);
+}
+
 struct wire *channel_begin(struct channel *channel, enum message type)
 {
     channel->opened = wire_open(&channel->pending, type);

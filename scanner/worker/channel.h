@@ -5,6 +5,7 @@
 
 #include "scanner/base/error.h"
 #include "scanner/worker/codec.h"
+#include "scanner/worker/confine.h"
 
 /* Shared by all the workers and the parent, for the progress line alone. */
 struct meter {
@@ -18,9 +19,15 @@ struct channel {
     struct buffer pending;
     struct wire wire;
     size_t opened;
-    uint64_t sent;   /* the bytes before those that are pending */
-    int64_t flushed; /* when */
+    uint64_t sent;    /* the bytes before those that are pending */
+    int64_t flushed;  /* when */
+    uint32_t missing; /* safeguards */
+    bool is_confined;
 };
+
+/* As confine does, with the safeguards that the parent found. */
+MUST_USE int channel_confine(struct channel *channel, enum duty duty, int root_fd,
+                             struct error *err);
 
 /* Starts a message, whose body goes to the returned wire. */
 struct wire *channel_begin(struct channel *channel, enum message type);

@@ -1,12 +1,12 @@
 #include "scanner/worker/pool.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "scanner/base/deadline.h"
 #include "scanner/base/limits.h"
+#include "scanner/worker/cpus.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -14,16 +14,21 @@
 
 #define TICK_MILLISECONDS  100
 #define QUIET_MILLISECONDS 1000
-#define RUNNING_MOST       32 /* with the quiet ones */
 
-void pool_init(struct pool *pool, int64_t deadline)
+struct means means_find(size_t jobs)
 {
-    cpu_set_t cpus;
-    int count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : POOL_WIDTH_MOST;
+    size_t cpus = jobs ?: cpus_available();
+
+    return (struct means){jobs ?: LESSER(cpus, POOL_WIDTH_MOST), safeguards_missing()};
+}
+
+void pool_init(struct pool *pool, struct means means, int64_t deadline)
+{
     void *shared =
         mmap(NULL, sizeof(struct meter), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-    *pool = (struct pool){.width = (size_t)LESSER(count, POOL_WIDTH_MOST),
+    *pool = (struct pool){.means = means,
+                          .width = means.cpus,
                           .deadline = deadline,
                           .meter = memory_check(shared == MAP_FAILED ? NULL : shared)};
 }
@@ -34,10 +39,30 @@ void pool_clear(struct pool *pool)
         (void)munmap(MOVE(pool->meter, NULL), sizeof(struct meter));
 }
 
+static int run_confined(const struct job *job, struct channel *channel, struct error *err)
+{
+    struct keepsakes kept = job->keeps;
+    int r = 0;
+
+    if (job->feed)
+        kept.fds[kept.count++] = STDIN_FILENO;
+    if (job->duty != DUTY_TRUSTED)
+        confine_descriptors(kept, channel->fd);
+    if (job->duty < DUTIES)
+        r = channel_confine(channel, job->duty, ANYWHERE, err);
+    if (r == 0)
+        r = job->run(job->context, channel, err);
+    if (r == 0 && job->duty == DUTY_PENDING && !channel->is_confined)
+        return error_set(err, -EPERM, "its worker never confined itself");
+    return r;
+}
+
 static _Noreturn void work(const struct pool *pool, const struct job *job)
 {
-    struct channel channel = {
-        .fd = job->child.fd, .meter = pool->meter, .pending.sensitive = job->output.sensitive};
+    struct channel channel = {.fd = job->child.fd,
+                              .meter = pool->meter,
+                              .missing = pool->means.missing,
+                              .pending.sensitive = job->output.sensitive};
     struct error err = {0};
     const char *message = err.message;
 
@@ -45,7 +70,7 @@ static _Noreturn void work(const struct pool *pool, const struct job *job)
         _exit(EXIT_FAILURE);
     wire_number(channel_begin(&channel, MESSAGE_HELLO), WIRE_VERSION, WIRE_VERSION);
     channel_end(&channel);
-    if (job->run(job->context, &channel, &err) < 0)
+    if (run_confined(job, &channel, &err) < 0)
         wire_text(channel_begin(&channel, MESSAGE_ERROR), &message);
     else
         channel_begin(&channel, MESSAGE_DONE);
@@ -104,6 +129,9 @@ static void conclude(struct job *job, int status)
     if (WIFSIGNALED(status)) {
         error_set(&job->why, -EIO, "its worker was ended by signal %d (%s)", WTERMSIG(status),
                   sigdescr_np(WTERMSIG(status)) ?: "unknown");
+    } else if (status != 0 && cursor_skip(&stream, FATAL_PREFIX)) { /* its standard error */
+        stream = cursor_until(&stream, '\n');
+        error_set(&job->why, -EIO, "its worker gave up: %s", cursor_string(&scratch, stream));
     } else if (status != 0 || !greeted || stream.left > 0 || type < MESSAGE_ERROR) {
         error_set(&job->why, -EIO, "its worker stopped early, with status %d", WEXITSTATUS(status));
     } else if (type == MESSAGE_ERROR) {
@@ -170,7 +198,7 @@ static void finish(struct pool *pool, struct job *job)
 }
 
 struct running {
-    struct job *jobs[RUNNING_MOST];
+    struct job *jobs[POOL_JOBS_MOST];
     size_t count;
     size_t first_waiting; /* all before it have been started */
 };
@@ -182,7 +210,7 @@ static void start_more(struct pool *pool, struct job *jobs, size_t count, struct
     for (size_t i = 0; i < running->count; i++)
         busy += !pool->overtakes || !job_is_quiet(running->jobs[i]);
     for (size_t i = running->first_waiting;
-         i < count && busy < pool->width && running->count < RUNNING_MOST; i++) {
+         i < count && busy < pool->width && running->count < POOL_JOBS_MOST; i++) {
         struct job *job = &jobs[i];
         bool waits = !job->ended && !job->admitted;
 
@@ -205,7 +233,7 @@ static void start_more(struct pool *pool, struct job *jobs, size_t count, struct
 /* Waits a moment for output, and lets go of the jobs that have ended. */
 static void listen_to(struct pool *pool, struct running *running)
 {
-    struct pollfd waiting[RUNNING_MOST];
+    struct pollfd waiting[POOL_JOBS_MOST];
     size_t kept = 0;
 
     for (size_t i = 0; i < running->count; i++)

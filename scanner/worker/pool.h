@@ -4,7 +4,8 @@
 #include "scanner/worker/channel.h"
 #include "scanner/worker/program.h"
 
-#define POOL_WIDTH_MOST 8
+#define POOL_WIDTH_MOST 8  /* unless more is asked for */
+#define POOL_JOBS_MOST  32 /* with the quiet ones */
 
 enum job_end {
     JOB_TIMED_OUT, /* or it was never started */
@@ -16,9 +17,11 @@ enum job_end {
 };
 
 struct job {
-    /* Runs in the worker, which has a copy of the parent's memory and descriptors. */
+    /* Runs in the worker, which has a copy of the parent's memory. */
     int (*run)(const void *context, struct channel *channel, struct error *err);
     const void *context;
+    enum duty duty;
+    struct keepsakes keeps;
     /* Or NULL. It runs in a process of its own, for as long as the worker does, and writes the
      * worker's standard input. So it can hold what the worker must not, such as a socket. */
     program_function *feed;
@@ -36,7 +39,17 @@ struct job {
     int64_t deadline; /* its own */
 };
 
+/* What the machine gives to workers. */
+struct means {
+    size_t cpus;
+    uint32_t missing; /* safeguards */
+};
+
+/* `jobs` stands for the count of CPUs, unless it is 0. */
+struct means means_find(size_t jobs);
+
 struct pool {
+    struct means means;
     size_t width;
     int64_t deadline;
     /* Called a few times a second while workers run. May be NULL. */
@@ -50,8 +63,8 @@ struct pool {
     bool overtakes; /* a job that has gone quiet keeps no other from starting */
 };
 
-/* As wide as the CPUs that this process may use. */
-void pool_init(struct pool *pool, int64_t deadline);
+/* As wide as there are CPUs. */
+void pool_init(struct pool *pool, struct means means, int64_t deadline);
 void pool_clear(struct pool *pool);
 
 /* Starts a job ahead of the pool_run that ends it. Until then it can send only a little. */

@@ -70,8 +70,10 @@ int program_fork(struct program *program, program_function *function, const void
 
     if (r < 0 || program->child.pid > 0)
         return r;
+    if (dup2(program->errors, STDERR_FILENO) < 0)
+        _exit(EXIT_FAILURE);
     if ((r = function(context, program->child.fd, err)) < 0 && r != -EPIPE)
-        (void)dprintf(program->errors, "%s", err->message);
+        (void)dprintf(STDERR_FILENO, "%s", err->message);
     _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 

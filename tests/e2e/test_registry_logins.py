@@ -332,6 +332,7 @@ def test_a_worker_holds_no_socket_and_no_credentials(serve, tmp_path):
     mock.hook = lambda request: guard(request) or request.name == layer and arrived.set()
     mock.faults = {layer: [Reply(200, mock.content(layer), cut=9, stalls=True)]}
 
+    need_root()
     # With a context and no DOCKER_HOST, the parent reads config.json before it forks.
     config = auths(mock.address) | {"currentContext": "own"}
     env = home(tmp_path, config, DOCKER_AUTH_CONFIG=json.dumps(auths("a.test", **WRONG)))
@@ -343,9 +344,7 @@ def test_a_worker_holds_no_socket_and_no_credentials(serve, tmp_path):
 
     def workers():
         for pid in Path(f"/proc/{audit.pid}/task/{audit.pid}/children").read_text().split():
-            if len(os.listdir(f"/proc/{pid}/task")) > 1 and "pipe" in os.readlink(
-                f"/proc/{pid}/fd/0"
-            ):
+            if "CapEff:\t0000000000000000" in Path(f"/proc/{pid}/status").read_text():
                 yield pid
 
     command = ["/usr/bin/taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), BINARY]
@@ -357,9 +356,9 @@ def test_a_worker_holds_no_socket_and_no_credentials(serve, tmp_path):
             wait_until(lambda: list(workers()), "the worker's start")
             [worker] = workers()
             held = list(Path(f"/proc/{worker}/fd").iterdir())
-            assert not any("socket" in os.readlink(fd) for fd in held if int(fd.name) > 2)
+            assert not any("socket" in os.readlink(fd) for fd in held if int(fd.name) != 2)
             environ = Path(f"/proc/{worker}/environ").read_text()
-            assert "HOME=" in environ and keeps_quiet(environ, WRONG["auth"], SIGNATURE)
+            assert set(environ) == {"\0"}
             files = [fd.read_bytes() for fd in held if "memfd" in os.readlink(fd)]
             for data in itertools.chain(files, memory_of(worker)):
                 assert not any(one.encode() in data for one in (PASSWORD, encoded(), *issued))

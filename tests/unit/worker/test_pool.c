@@ -9,12 +9,14 @@ static int behave(const void *context, struct channel *channel, struct error *er
 {
     channel_send_gap(channel, GAP_LIMIT, FACT_FILES, NULL, "sent first");
     channel_flush(channel);
-    if (text_equals(context, "crash"))
-        (void)raise(SIGKILL);
+    if (text_equals(context, "crash") && signal(SIGILL, SIG_DFL) != SIG_ERR) /* not cmocka's */
+        __builtin_trap();
+    if (text_equals(context, "starve"))
+        error_fatal("out of memory");
     if (text_equals(context, "exit"))
         _exit(EXIT_SUCCESS);
     if (text_equals(context, "hang"))
-        pause();
+        (void)sleep(60);
     if (text_equals(context, "babble"))
         buffer_puts(&channel->pending, "\2\377\377");
     return text_equals(context, "fail") ? error_set(err, -EIO, "its reason") : 0;
@@ -27,16 +29,20 @@ static void a_job_that_goes_wrong_costs_only_itself(void **state)
         enum job_end end;
         const char *why;
     } cases[] = {
-        {"crash", JOB_CRASHED, "signal 9"},     {"hang", JOB_TIMED_OUT, "--timeout"},
-        {"exit", JOB_CRASHED, "stopped early"}, {"babble", JOB_CRASHED, "stopped early"},
-        {"fail", JOB_FAILED, "its reason"},     {"work", JOB_DONE, ""},
+        {"crash", JOB_CRASHED, "by signal"},
+        {"starve", JOB_CRASHED, SANITIZED ? "stopped early" : "out of memory"},
+        {"hang", JOB_TIMED_OUT, "--timeout"},
+        {"exit", JOB_CRASHED, "stopped early"},
+        {"babble", JOB_CRASHED, "stopped early"},
+        {"fail", JOB_FAILED, "its reason"},
+        {"work", JOB_DONE, ""},
     };
     AUTO(pool_clear) struct pool pool = {0};
     struct job jobs[LENGTH(cases)];
 
     for (size_t i = 0; i < LENGTH(cases); i++)
         jobs[i] = (struct job){.run = behave, .context = cases[i].behaviour};
-    pool_init(&pool, clock_now() + 3000);
+    pool_init(&pool, means_find(0), clock_now() + 3000);
     pool.width = 2;
     pool_run(&pool, jobs, LENGTH(jobs));
 
@@ -62,7 +68,7 @@ static void a_stalled_job_is_ended_and_a_slow_one_is_not(void **state)
     struct job jobs[] = {{.run = behave, .context = "hang", .patience = 2},
                          {.run = plod, .patience = 2}};
 
-    pool_init(&pool, DEADLINE_NEVER);
+    pool_init(&pool, means_find(0), DEADLINE_NEVER);
     pool_run(&pool, jobs, LENGTH(jobs));
     assert_int_equal(jobs[0].end, JOB_STALLED);
     assert_int_equal(jobs[1].end, JOB_DONE);

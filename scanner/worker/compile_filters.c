@@ -1,0 +1,137 @@
+/* A build tool. It writes each duty's seccomp filter as C, so that no worker waits for libseccomp:
+ * compile-filters OUTPUT.c
+ *
+ * A call that is not listed fails with ENOSYS. libc then falls back on an older call, and no reader
+ * takes that for a denial, which can be an answer. */
+#include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include "scanner/base/cursor.h"
+#include "scanner/base/error.h"
+#include "scanner/worker/duties.h"
+
+#define IN(duty)  (1U << DUTY_##duty)
+#define EVERY     ((1U << DUTIES) - 1)
+#define IN_PROC   (IN(PROCESSES) | IN(MEMORY) | IN(TRIALS) | IN(VANTAGE))
+#define SANITIZER (SANITIZED ? EVERY : 0)
+#define READERS   (IN(FILES) | IN_PROC | IN(PROBES) | SANITIZER)
+#define SENDERS   (IN(VANTAGE) | IN(PROBES))
+
+#define IS(index, value)                             \
+    {                                                \
+        index, SCMP_CMP_MASKED_EQ, UINT32_MAX, value \
+    }
+#define BITS(index, mask, bits)               \
+    {                                         \
+        index, SCMP_CMP_MASKED_EQ, mask, bits \
+    }
+
+#define WRITES       (O_ACCMODE | O_CREAT | O_TRUNC | (O_TMPFILE & ~O_DIRECTORY))
+#define PAGEMAP_SCAN 0xc0606610
+
+static const struct {
+    uint32_t duties;
+    const char *calls;
+    struct scmp_arg_cmp conditions[2];
+} allowed[] = {
+    /* The commonest come first in the filter. */
+    {EVERY, "read pread64 write futex close lseek newfstatat fstat statx poll ppoll dup", {{0}}},
+    {EVERY, "brk munmap mremap mprotect madvise exit exit_group restart_syscall", {{0}}},
+    {EVERY, "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack rseq set_robust_list", {{0}}},
+    {EVERY, "clock_gettime gettimeofday time nanosleep clock_nanosleep getrandom", {{0}}},
+    {EVERY, "getpid getppid gettid getuid geteuid getgid getegid getgroups", {{0}}},
+    {EVERY, "sched_getaffinity sched_yield sysinfo uname getrlimit wait4 waitid", {{0}}},
+    {EVERY, "prlimit64", {IS(0, 0)}},
+    {EVERY, "mmap", {BITS(3, MAP_SHARED, 0)}},
+    {EVERY, "clone", {BITS(0, CLONE_THREAD, CLONE_THREAD)}},
+    {EVERY, "fcntl", {IS(1, F_GETFL)}},
+    {EVERY, "fcntl", {IS(1, F_GETFD)}},
+    {EVERY, "fcntl", {IS(1, F_SETFD)}},
+
+    /* To take a narrower duty. */
+    {EVERY,
+     "capget capset landlock_create_ruleset landlock_add_rule landlock_restrict_self",
+     {{0}}},
+    {EVERY, "prctl", {IS(0, PR_SET_NO_NEW_PRIVS)}},
+    {EVERY, "prctl", {IS(0, PR_SET_SECCOMP)}},
+    {EVERY, "prctl", {IS(0, PR_SET_PDEATHSIG)}},
+    {EVERY, "prctl", {IS(0, PR_SET_DUMPABLE), IS(1, 0)}},
+
+    /* Not openat2, whose flags a filter cannot see. */
+    {READERS, "openat", {BITS(2, WRITES, 0)}},
+    {READERS, "getdents64 readlink readlinkat faccessat faccessat2 access stat lstat", {{0}}},
+    {READERS, "statfs fstatfs flistxattr fgetxattr", {{0}}},
+    {IN_PROC, "kill", {IS(1, 0)}},
+    {IN(MEMORY), "ioctl", {IS(1, PAGEMAP_SCAN)}},
+    {IN(TRIALS) | IN(VANTAGE), "setresuid setresgid setgroups", {{0}}},
+    {SENDERS, "socket", {IS(0, AF_INET)}},
+    {SENDERS, "socket", {IS(0, AF_INET6)}},
+    {SENDERS, "connect sendto recvfrom recvmsg getsockname setsockopt setrlimit", {{0}}},
+    {SENDERS | IN(WATCH), "getsockopt", {{0}}},
+
+    {SANITIZER, "ptrace prctl getdents", {{0}}},
+    {SANITIZER, "open", {BITS(1, WRITES, 0)}},
+    {SANITIZER, "clone", {BITS(0, CLONE_UNTRACED, CLONE_UNTRACED)}},
+};
+
+static void check(bool worked)
+{
+    if (!worked)
+        error_fatal("a seccomp filter could not be written");
+}
+
+static void allow(scmp_filter_ctx filter, size_t row)
+{
+    AUTO_ARENA struct arena arena = {0};
+    const struct scmp_arg_cmp *conditions = allowed[row].conditions;
+    unsigned count = (conditions[0].op != 0 ? 1U : 0) + (conditions[1].op != 0 ? 1U : 0);
+
+    for (struct cursor calls = cursor_of(allowed[row].calls); calls.left > 0;) {
+        int call = seccomp_syscall_resolve_name(cursor_string(&arena, cursor_word(&calls)));
+
+        if (call < 0) /* this processor has no such call */
+            continue;
+        check(seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, call, count, conditions) == 0);
+        check(row > 0 || seccomp_syscall_priority(filter, call, UINT8_MAX) == 0);
+    }
+}
+
+static void write_filter(FILE *out, enum duty duty)
+{
+    scmp_filter_ctx filter = memory_check(seccomp_init(SCMP_ACT_ERRNO(ENOSYS)));
+    AUTO_FD int fd = memfd_create("filter", MFD_CLOEXEC);
+    size_t count = 0;
+
+    for (size_t row = 0; row < LENGTH(allowed); row++)
+        if (allowed[row].duties & 1U << duty)
+            allow(filter, row);
+    check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)) == 0 &&
+          seccomp_export_bpf(filter, fd) == 0 && lseek(fd, 0, SEEK_SET) == 0);
+    seccomp_release(filter);
+
+    (void)fputs("    {.filter = (struct sock_filter[]){\n", out);
+    for (struct sock_filter step; read(fd, &step, sizeof(step)) == sizeof(step); count++)
+        (void)fprintf(out, "        {%u, %u, %u, %uU},\n", step.code, step.jt, step.jf, step.k);
+    (void)fprintf(out, "    }, .len = %zu},\n", count);
+}
+
+int main(int argc, char **argv)
+{
+    FILE *out = argc == 2 ? fopen(argv[1], "we") : NULL;
+
+    if (!out)
+        error_fatal("usage: compile-filters OUTPUT.c");
+    (void)fputs("#include \"scanner/worker/duties.h\"\n\n"
+                "const struct sock_fprog duty_filters[DUTIES] = {\n",
+                out);
+    for (enum duty duty = 0; duty < DUTIES; duty++)
+        write_filter(out, duty);
+    (void)fputs("};\n", out);
+    check(!ferror(out) && fclose(out) == 0);
+    return EXIT_SUCCESS;
+}
