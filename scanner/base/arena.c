@@ -8,11 +8,13 @@
 #include "scanner/base/limits.h"
 
 #ifdef __SANITIZE_ADDRESS__
-#define CHUNK_FIRST 8 /* one allocation each, so that an overrun is seen */
-#define CHUNK_MOST  8
+#define CHUNK_FIRST 1 /* one allocation each, so that an overrun by one byte is seen */
+#define CHUNK_MOST  1
+#define GRAIN       1
 #else
 #define CHUNK_FIRST (KIB / 2)
 #define CHUNK_MOST  (256 * KIB)
+#define GRAIN       8
 #endif
 
 struct chunk {
@@ -53,7 +55,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
     if (size > SIZE_MAX / 4)
         error_fatal("out of memory");
-    size = (size + 7) & ~(size_t)7;
+    size = (size + GRAIN - 1) / GRAIN * GRAIN;
     if (!chunk || size > chunk->size - chunk->used)
         chunk = chunk_add(arena, size);
 
