@@ -1,0 +1,202 @@
+#include "tests/fuzz/audit.h"
+
+#include "reports/roll.h"
+#include "reports/writers.h"
+#include "rules/engine.h"
+#include "scanner/base/deadline.h"
+#include "scanner/base/text.h"
+#include "scanner/cli/inputs.h"
+#include "scanner/files/content.h"
+#include "scanner/files/merge.h"
+#include "scanner/files/ownership.h"
+#include "scanner/image/config.h"
+#include "scanner/secrets/scrub.h"
+#include "tests/fuzz/seeds/wire_sample.h"
+
+enum variant {
+    VARIANT_FORMAT = 0x07,
+    VARIANT_ALL_SOURCE = 0x08,
+    VARIANT_SUBPROCESS = 0x10,
+    VARIANT_WORKSPACE = 0x20,
+    VARIANT_USER = 0x40,
+    VARIANT_NO_ALLOW_LIST = 0x80,
+};
+
+static report_writer *const writers[VARIANT_FORMAT + 1] = {
+    text_write,     json_write, sarif_write,      junit_write,
+    markdown_write, html_write, prometheus_write, starter_write};
+
+void audit_choose(struct fuzz *fuzz)
+{
+    struct policy *policy = &fuzz->policy;
+    uint8_t variant = fuzz->variant = fuzz_byte(fuzz);
+
+    policy->all_source = variant & VARIANT_ALL_SOURCE;
+    policy->subprocess = variant & VARIANT_SUBPROCESS;
+    if (variant & VARIANT_WORKSPACE) {
+        LIST_PUSH(&fuzz->arena, policy->workspaces, "/workspace");
+        LIST_PUSH(&fuzz->arena, policy->packages, "pkg");
+        LIST_PUSH(&fuzz->arena, policy->supervisors, "/usr/bin/tini");
+    }
+    if (variant & VARIANT_USER) {
+        policy->user = "sandbox";
+        policy->user_from = "--user";
+    }
+    policy->network = sample_network_policy(&fuzz->arena);
+    policy->network.has_allow_list = !(variant & VARIANT_NO_ALLOW_LIST);
+}
+
+struct pool *audit_pool(struct fuzz *fuzz)
+{
+    struct pool pool = {.width = 1, .deadline = DEADLINE_NEVER, .meter = fuzz->channel.meter};
+
+    return arena_copy(&fuzz->arena, &pool, sizeof(pool));
+}
+
+void audit_begin_image(struct fuzz *fuzz, struct cursor config)
+{
+    struct facts *facts = &fuzz->facts;
+    AUTO_JSON cJSON *json = json_parse(config);
+    struct image_config read = {0};
+
+    facts->target = (struct target){.kind = "image", .name = "sample", .source = "oci"};
+    facts->present =
+        FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST;
+    FUZZ_HOLDS(config_read(&fuzz->arena, fuzz->reading.matcher,
+                           cJSON_IsObject(json) ? json : &(cJSON){.type = cJSON_Object}, &read));
+
+    /* As from a worker, so that nothing points into the JSON. */
+    codec_config(channel_begin(&fuzz->channel, MESSAGE_IMAGE), &read);
+    channel_end(&fuzz->channel);
+
+    struct cursor sent = fuzz_sent(fuzz);
+    struct wire wire = {.arena = &facts->arena};
+    FUZZ_HOLDS(wire_next(&sent, &(enum message){0}, &wire.in));
+    codec_config(&wire, &facts->config);
+    FUZZ_HOLDS(!wire.failed);
+}
+
+void audit_merge_layer(struct fuzz *fuzz)
+{
+    struct facts *facts = &fuzz->facts;
+
+    LIST_PUSH(&facts->arena, facts->layers, (struct layer){"sha256:0", "COPY"});
+    merge_files(facts, fuzz_sent(fuzz), (int)facts->layers.count - 1);
+}
+
+static uint32_t type_of(uint8_t kind)
+{
+    switch (kind) {
+    case 'd':
+        return S_IFDIR;
+    case 'l':
+        return S_IFLNK;
+    case 'b':
+        return S_IFBLK;
+    case 'c':
+        return S_IFCHR;
+    default:
+        return S_IFREG;
+    }
+}
+
+static uint32_t take_number(struct cursor *line, unsigned base)
+{
+    uint64_t number = 0;
+
+    return cursor_integer(cursor_word(line), base, UINT32_MAX, &number) ? (uint32_t)number : 0;
+}
+
+/* Of kind 'h', LINK is a hard link's target. Of kind 'x', it names an attribute. */
+static void send_file(struct fuzz *fuzz, struct content *content, struct cursor bytes)
+{
+    struct cursor line = cursor_slice(cursor_until(&bytes, '\n'), 0, LIMIT_PATH);
+    uint8_t kind = cursor_peek(cursor_word(&line), 0);
+    struct file_fact fact = {.size = bytes.left};
+
+    fact.file.mode = type_of(kind) | (take_number(&line, 8) & ALLPERMS);
+    fact.file.uid = take_number(&line, 10);
+    fact.file.gid = take_number(&line, 10);
+    fact.path = cursor_string(&fuzz->arena, cursor_word(&line));
+
+    const char *link = cursor_string(&fuzz->arena, cursor_word(&line));
+    fact.file.link = kind == 'l' ? link : NULL;
+    fact.hard_link = kind == 'h' ? link : NULL;
+    content_begin(content, &fact);
+    if (kind == 'x')
+        content_xattr(content, link, bytes);
+    if (S_ISREG(fact.file.mode) && !fact.hard_link)
+        FUZZ_HOLDS(content_read(content, fuzz_drip(fuzz, bytes, SIZE_MAX), &fuzz->err) == 0);
+    content_end(content);
+}
+
+void audit_take_image(struct fuzz *fuzz)
+{
+    AUTO(content_clear)
+    struct content content = {.reading = fuzz->reading, .channel = &fuzz->channel};
+
+    audit_begin_image(fuzz, fuzz_part(fuzz));
+    while (fuzz->input.left > 0 && fuzz->facts.layers.count + 1 < LIMIT_LAYERS) {
+        struct cursor part = fuzz_part(fuzz);
+
+        if (part.left > 0)
+            send_file(fuzz, &content, part);
+        else
+            audit_merge_layer(fuzz);
+    }
+    audit_merge_layer(fuzz);
+    ownership_settle(&fuzz->facts);
+}
+
+/* This loop would take most of the time if it were instrumented. */
+__attribute__((no_sanitize("coverage", "address", "undefined"))) static bool
+is_fit(struct cursor text, bool may_have_delete)
+{
+    for (size_t at = 0, len = 1; at < text.left; at += len) {
+        uint32_t point = text.at[at];
+
+        len = point < 0x80 ? 1 : cursor_decode(cursor_from(text, at), &point);
+        if (len == 0 || (point < ' ' && point != '\n' && point != '\t') ||
+            (point >= 0x7f && point < 0xa0 && !may_have_delete))
+            return false;
+    }
+    return true;
+}
+
+/* JSON has no escape that it must use for DEL and the C1 controls. */
+void audit_check_text(struct cursor text)
+{
+    AUTO_JSON cJSON *json = cursor_starts(text, "{\n") ? json_parse(text) : NULL;
+
+    FUZZ_HOLDS(is_fit(text, json != NULL));
+}
+
+static void write_report(struct fuzz *fuzz, const struct report *report)
+{
+    report_writer *write = writers[fuzz->variant & VARIANT_FORMAT];
+    AUTO_BUFFER struct buffer out = {0};
+    struct roll_row row;
+
+    write(report, (struct look){0}, &out);
+    audit_check_text(buffer_view(&out));
+
+    AUTO_JSON cJSON *json = json_parse(buffer_view(&out));
+    if (write == json_write)
+        FUZZ_HOLDS(roll_row_read(&fuzz->arena, json, &row) && row.verdict == report->verdict);
+    if (write == sarif_write)
+        FUZZ_HOLDS(json);
+}
+
+void audit_judge(struct fuzz *fuzz, const struct facts *running)
+{
+    struct report report = {0};
+
+    if (engine_judge(&fuzz->facts, running, &fuzz->policy, &report, &fuzz->err) == 0) {
+        inputs_record(&(struct options){.policy = fuzz->policy}, &report);
+        scrub_report(fuzz->reading.matcher, &fuzz->facts, running ?: &(struct facts){0}, &report);
+        LIST_EACH(gap, report.gaps)
+            FUZZ_HOLDS(gap->state == STATE_WAIVED || report.verdict != VERDICT_PASS);
+        write_report(fuzz, &report);
+    }
+    arena_clear(&report.arena);
+}

@@ -1,0 +1,113 @@
+/* Takes the place of the host's /proc, its runtimes' folders, and the standard streams. */
+#include "tests/fuzz/host.h"
+
+#include <glob.h>
+
+#include "scanner/base/text.h"
+#include "scanner/process/handle.h"
+#include "tests/fuzz/audit.h"
+
+#define HOST_PROCESSES 2
+
+void host_take_files(struct fuzz *fuzz)
+{
+    do {
+        struct cursor bytes = fuzz_part(fuzz);
+        const char *ending = cursor_string(&fuzz->arena, cursor_until(&bytes, '\n'));
+
+        LIST_PUSH(&fuzz->arena, fuzz->host_files, (struct fuzz_host_file){ending, bytes});
+    } while (fuzz->input.left > 0);
+}
+
+static bool is_pretended(void)
+{
+    return fuzz_current() && fuzz_current()->host_files.count > 0;
+}
+
+static int read_pretended(struct buffer *out, const char *path)
+{
+    LIST_EACH(file, fuzz_current()->host_files) {
+        if (text_ends(path, file->ending)) {
+            buffer_append(out, file->bytes.at, file->bytes.left);
+            return 0;
+        }
+    }
+    return -ENOENT;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
+__typeof__(buffer_read_at) __wrap_buffer_read_at, __real_buffer_read_at;
+__typeof__(buffer_read_file) __wrap_buffer_read_file, __real_buffer_read_file;
+__typeof__(buffer_read_regular) __wrap_buffer_read_regular, __real_buffer_read_regular;
+__typeof__(glob) __wrap_glob64;
+__typeof__(list_numbers) __wrap_list_numbers;
+__typeof__(process_start) __wrap_process_start;
+__typeof__(process_parent) __wrap_process_parent;
+__typeof__(process_lives) __wrap_process_lives;
+__typeof__(usleep) __wrap_usleep;
+int __wrap_output_to_stdout(const struct buffer *bytes, struct error *err);
+void __wrap_output_complaint(struct matcher *matcher, const char *message);
+
+int __wrap_buffer_read_at(struct buffer *buffer, int folder_fd, const char *name, size_t limit)
+{
+    return is_pretended() ? read_pretended(buffer, name)
+                          : __real_buffer_read_at(buffer, folder_fd, name, limit);
+}
+
+int __wrap_buffer_read_file(struct buffer *buffer, const char *path, size_t limit)
+{
+    return is_pretended() ? read_pretended(buffer, path)
+                          : __real_buffer_read_file(buffer, path, limit);
+}
+
+int __wrap_buffer_read_regular(struct buffer *buffer, const char *path, size_t limit)
+{
+    return is_pretended() ? read_pretended(buffer, path)
+                          : __real_buffer_read_regular(buffer, path, limit);
+}
+
+int __wrap_glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out)
+{
+    *out = (glob_t){0};
+    return GLOB_NOMATCH;
+}
+
+int __wrap_list_numbers(struct arena *arena, int folder_fd, const char *name, size_t limit,
+                        id_list *out)
+{
+    for (uint32_t i = 0; i < HOST_PROCESSES; i++)
+        LIST_PUSH(arena, *out, HOST_FIRST_PID + i);
+    return 0;
+}
+
+uint64_t __wrap_process_start(uint32_t pid)
+{
+    return pid;
+}
+
+uint32_t __wrap_process_parent(uint32_t pid)
+{
+    return HOST_FIRST_PID;
+}
+
+bool __wrap_process_lives(uint32_t pid, uint64_t started)
+{
+    return true;
+}
+
+int __wrap_usleep(useconds_t microseconds)
+{
+    return 0;
+}
+
+int __wrap_output_to_stdout(const struct buffer *bytes, struct error *err)
+{
+    audit_check_text(buffer_view(bytes));
+    return 0;
+}
+
+void __wrap_output_complaint(struct matcher *matcher, const char *message)
+{
+    fuzz_touch_text(message);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)

@@ -1,0 +1,142 @@
+"""Tars in each dialect, and small images as audit_take_image reads them."""
+
+import json
+import tarfile
+
+import imagekit as kit
+import packkit
+from tokenkit import fill, token
+
+from . import Seeds, encoded, records, seed, small_tar
+from .file import archives, programs
+
+HISTORY = [
+    {"created_by": "/bin/sh -c #(nop) COPY dir:1 in /app "},
+    {"created_by": f"ENV API_KEY={fill('{24:alnum}')}", "empty_layer": True},
+    {"created_by": "RUN |1 A=b /bin/sh -c rm /app/main.py # buildkit", "comment": "buildkit"},
+]
+SETTINGS = {
+    "User": "sandbox",
+    "WorkingDir": "/app",
+    "Env": ["PATH=/usr/bin:/app", "PYTHONPATH=/app:lib", f"SESSION_TOKEN={token()}"],
+    "Entrypoint": ["tini", "--", "sh", "-c"],
+    "Cmd": ["cd /app && exec gosu sandbox python3 -X a -m main"],
+    "Healthcheck": {"Test": ["CMD-SHELL", f"curl --password {fill('{12:alnum}')} a"]},
+    "Labels": {"db.password": fill("{20:alnum}")},
+}
+CONFIG = json.dumps({"config": SETTINGS, "history": HISTORY})
+PLAIN_CONFIG = '{"config": {"User": "1000", "Cmd": ["python3", "/app/main.py"]}}'
+NEXT_LAYER = b""
+
+
+def part(path: str, data: str | bytes = b"", kind: str = "f 644 0 0") -> bytes:
+    return f"{kind} {path}\n".encode() + encoded(data)
+
+
+ACCOUNTS = [part(path, text) for path, text in records.ACCOUNTS.items()]
+LEAKY = [
+    *ACCOUNTS,
+    part("app/main.py", f"KEY = '{token()}'\n", "f 666 0 0"),
+    part("app/old.py"),
+    NEXT_LAYER,
+    part("app/.wh.old.py"),
+]
+
+
+def images() -> list[list[bytes]]:
+    python = part("usr/bin/python3", programs()["usr/bin/python3"], "f 755 0 0")
+    code = packkit.bytecode("x = 1")
+    stock = ["usr/local/lib/python3.11/os.py", "usr/local/lib/python3.11/json/a.py"]
+    stock += ["usr/local/bin/pydoc3", "app/node_modules/a/package.json", "app/node_modules/a/a.py"]
+    stock += ["venv/pyvenv.cfg", "venv/bin/activate_this.py", "root/.cache/pip/http/a.py"]
+    return [
+        LEAKY,
+        [
+            *ACCOUNTS,
+            part("etc/sudoers", records.SUDOERS, "f 440 0 0"),
+            part("etc/sudoers.d/more", "%sudo ALL=(ALL) NOPASSWD: ALL\n"),
+            part("usr/bin/sudo", "a", "f 4755 0 0"),
+            part("home/sandbox/.netrc", f"password {fill('{12:alnum}')}", "f 600 1000 1000"),
+        ],
+        [
+            part("usr/bin/python3", programs()["usr/bin/python3"], "f 4755 0 0"),
+            part("usr/bin/ping security.capability", records.CAPABILITY, "x 755 0 0"),
+            part("etc/crontab system.posix_acl_access", records.ACL, "x 664 0 0"),
+            part("dev/sda", kind="b 666 0 6"),
+            part("dev/mem", kind="c 666 0 0"),
+            part("usr/bin", kind="d 777 0 0"),
+            part("workspace/a.py", token()),
+        ],
+        [
+            part("usr/lib", kind="d 755 0 0"),
+            part("lib usr/lib", kind="l 777 0 0"),
+            part("loop ../loop/a", kind="l 777 0 0"),
+            part("lib/a.py", token()),
+            part("app/b.py lib/a.py", kind="h 644 0 0"),
+            NEXT_LAYER,
+            part("usr/.wh..wh..opq"),
+            part("loop/c.py"),
+            part("app"),
+            NEXT_LAYER,
+            part(".wh.usr", token()),
+        ],
+        [
+            python,
+            part("app/main.pyc", b"\x55\x0d" + code[2:]),
+            part("app/__pycache__/a.cpython-311.pyc", code),
+            part("app/a.py~"),
+            part("app/core", programs()["core"]),
+        ],
+        [part(f"app/{name}", archives()[name]) for name in ("deflated.whl", "encrypted.zip")],
+        [part(path) for path in stock],
+        *([part(*file) for file in package.items()] for package in records.packages()),
+    ]
+
+
+def without_sums(tar: bytes) -> bytes:
+    """The target fills them in."""
+    blocks = [tar[at:][:512] for at in range(0, len(tar), 512)]
+    return b"".join(b[:148] + b" " * 8 + b[156:] if b[257:262] == b"ustar" else b for b in blocks)
+
+
+def old_sparse() -> bytes:
+    """GNU's, with a map that goes on in a second block."""
+    tar = bytearray(small_tar(kit.entry("a", b"S", b"datadata"), form=tarfile.GNU_FORMAT))
+    tar[386:410] = b"%011o\0%011o\0" % (100, 4)
+    tar[482:495] = b"\1%011o\0" % 1000
+    return bytes(tar[:512] + (b"%011o\0%011o\0" % (500, 4)).ljust(512, b"\0") + tar[512:])
+
+
+def tars() -> list[bytes]:
+    def sparse(data: bytes, **keys: str) -> bytes:
+        headers = {f"GNU.sparse.{key}": value for key, value in keys.items()}
+        return small_tar(kit.file("a", data, pax_headers=headers))
+
+    long = "app/" + "a" * 110 + ".py"
+    extended = {"SCHILY.xattr.user.a": token(), "size": "1", "uid": "7", "mtime": "1.5"}
+    return [
+        without_sums(tar)
+        for tar in [
+            small_tar(kit.folder("app"), kit.file("app/a.py", token()), kit.whiteout("app/b.py")),
+            small_tar(kit.file(long, "a", pax_headers=extended), kit.hardlink("b", long)),
+            small_tar(kit.symlink(long, long), kit.file("a", uid=2**30), form=tarfile.GNU_FORMAT),
+            small_tar(kit.file("a" * 90 + "/" + "b" * 90), form=tarfile.USTAR_FORMAT),
+            small_tar(kit.entry("g", b"g", b"9 uid=77\n"), kit.entry("dev/sda", b"4", mode=0o666)),
+            sparse(b"data", size="100", numblocks="1", map="10,4"),
+            sparse(b"data", size="100", numblocks="1", offset="10", numbytes="4"),
+            sparse(b"1\n10\n4\n".ljust(512, b"\0") + b"data", major="1", minor="0", realsize="99"),
+            old_sparse(),
+        ]
+    ]
+
+
+def seeds() -> Seeds:
+    for number, tar in enumerate(tars()):
+        yield seed(b"s%c" % (number * 9), tar)
+        yield seed(b"t%c" % number, PLAIN_CONFIG, tar, tars()[0])
+    for pack in packkit.COMPRESSORS.values():
+        yield seed(b"t\0", PLAIN_CONFIG, pack(small_tar(kit.file("a.py"))) * 2)
+    for number, parts in enumerate(images()):
+        yield seed(b"e%c" % (number * 41 % 64), PLAIN_CONFIG, *parts)
+    for variant in range(8):
+        yield seed(b"e%c" % (variant | 64), CONFIG, *LEAKY)

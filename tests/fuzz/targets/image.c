@@ -1,0 +1,130 @@
+/* An image's archive, indexes, manifests and config, and what a registry says. */
+#include "scanner/image/image.h"
+#include "scanner/image/command.h"
+#include "scanner/registry/challenge.h"
+#include "scanner/registry/rejection.h"
+#include "scanner/run/ustar.h"
+#include "tests/fuzz/audit.h"
+
+static void collect(struct fuzz *fuzz, int fd)
+{
+    struct image_target target = {.registry = &(struct registry_flags){.offline = true}};
+    const char *tag = fuzz_text(fuzz);
+
+    target.reference =
+        arena_printf(&fuzz->arena, "oci-archive:/proc/self/fd/%d%s%s", fd, tag[0] ? ":" : "", tag);
+    if (!platform_parse(&fuzz->arena, fuzz_text(fuzz), &target.platform))
+        target.platform = (struct platform){0};
+    if (image_collect(&target, fuzz->reading, audit_pool(fuzz), &fuzz->facts, NULL, &fuzz->err) ==
+        0)
+        audit_judge(fuzz, NULL);
+}
+
+/* No mutation would get past a digest. So "$A" stands for that of the first member, and so on. */
+static struct cursor with_digests(struct fuzz *fuzz, struct cursor text, const string_list *digests)
+{
+    AUTO_BUFFER struct buffer out = {0};
+
+    while (text.left > 0) {
+        struct cursor plain = cursor_slice(text, 0, cursor_find(text, "$"));
+        size_t index = (size_t)cursor_peek(text, plain.left + 1) - 'A';
+        size_t len = index < digests->count ? plain.left : LESSER(plain.left + 1, text.left);
+
+        buffer_append(&out, text.at, len);
+        buffer_puts(&out, index < digests->count ? digests->items[index] : "");
+        cursor_advance(&text, index < digests->count ? len + 2 : len);
+    }
+    return fuzz_copy(fuzz, buffer_view(&out));
+}
+
+/* A tag, a platform, and then each member: a line with its name, and its bytes. */
+static void read_members(struct fuzz *fuzz)
+{
+    int fd = fuzz_file(fuzz, cursor_of(""));
+    string_list digests = {0};
+    uint8_t digest[SHA256_SIZE];
+
+    audit_choose(fuzz);
+    struct cursor wishes = fuzz->input;
+    fuzz_part(fuzz);
+    fuzz_part(fuzz);
+    while (fuzz->input.left > 0) {
+        struct cursor part = fuzz_part(fuzz);
+        struct cursor name = cursor_until(&part, '\n');
+        struct cursor bytes = with_digests(fuzz, part, &digests);
+
+        digest_of(ALGORITHM_SHA256, bytes, digest);
+        LIST_PUSH(&fuzz->arena, digests, hex_encode(&fuzz->arena, digest, sizeof(digest)));
+        name = with_digests(fuzz, name, &digests);
+        FUZZ_HOLDS(ustar_add_bytes(fd, cursor_string(&fuzz->arena, name), bytes, &fuzz->err) == 0);
+    }
+    FUZZ_HOLDS(ustar_end(fd, &fuzz->err) == 0);
+    fuzz->input = wishes;
+    collect(fuzz, fd);
+}
+
+static void read_archive(struct fuzz *fuzz)
+{
+    audit_choose(fuzz);
+    collect(fuzz, fuzz_file(fuzz, fuzz_part(fuzz)));
+}
+
+static void read_config(struct fuzz *fuzz)
+{
+    audit_begin_image(fuzz, fuzz->input);
+}
+
+static void read_command(struct fuzz *fuzz)
+{
+    const char *entry_point = fuzz_text(fuzz);
+    struct invocation invocation = {0};
+
+    command_read(&fuzz->arena, entry_point, fuzz_text(fuzz), &invocation);
+    codec_invocation(channel_begin(&fuzz->channel, MESSAGE_IMAGE), &invocation);
+}
+
+static void read_challenge(struct fuzz *fuzz)
+{
+    struct challenge challenge = challenge_parse(&fuzz->arena, fuzz->input);
+
+    fuzz_touch_text(challenge.realm);
+    fuzz_touch_text(challenge.service);
+    LIST_EACH(scope, challenge.scopes)
+        fuzz_touch_text(*scope);
+}
+
+static void read_reference(struct fuzz *fuzz)
+{
+    const char *text = fuzz_text(fuzz);
+    struct reference first;
+    struct reference again;
+
+    (void)reference_holds_login(text);
+    (void)authority_is_loopback(text);
+    fuzz_touch_text(registry_canonical(&fuzz->arena, cursor_of(text)));
+    if (reference_parse(&fuzz->arena, text, &first, &fuzz->err) < 0)
+        return;
+
+    const char *full = reference_text(&fuzz->arena, &first);
+    if (reference_parse(&fuzz->arena, full, &again, &fuzz->err) == 0)
+        FUZZ_HOLDS(strcmp(first.server, again.server) == 0 &&
+                   strcmp(first.repository, again.repository) == 0);
+}
+
+static void read_rejection(struct fuzz *fuzz)
+{
+    struct url url = {.text = "https://registry.test/v2/", .authority = "registry.test"};
+    struct client client = {.reference = &(struct reference){.registry = url.authority}};
+    AUTO(exchange_clear)
+    struct exchange exchange = {.request.url = url, .last = url, .reply.status = HTTP_FORBIDDEN};
+
+    client.rapport.credentials.basic = fuzz_text(fuzz);
+    buffer_append(&exchange.reply.body, fuzz->input.at, fuzz->input.left);
+    FUZZ_HOLDS(rejection_explain(&client, &exchange, &fuzz->err) < 0);
+    audit_check_text(cursor_of(fuzz->err.message));
+}
+
+const struct fuzz_parser fuzz_parsers[] = {
+    {'m', read_members},   {'a', read_archive},   {'c', read_config},    {'x', read_command},
+    {'w', read_challenge}, {'r', read_reference}, {'j', read_rejection}, {0},
+};

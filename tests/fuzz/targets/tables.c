@@ -1,0 +1,167 @@
+/* Package records, accounts, sudoers, attributes, and the text of /proc, /etc and the runtimes. */
+#include "scanner/files/tables.h"
+#include "scanner/files/mounts.h"
+#include "scanner/files/xattr.h"
+#include "scanner/network/messages.h"
+#include "scanner/network/settings.h"
+#include "scanner/network/tables.h"
+#include "scanner/process/container.h"
+#include "scanner/process/discovery.h"
+#include "scanner/process/mappings.h"
+#include "scanner/process/overlay.h"
+#include "scanner/process/status.h"
+#include "tests/fuzz/audit.h"
+#include "tests/fuzz/host.h"
+
+/* What a parser gives must cross the wire. */
+static struct wire received(struct fuzz *fuzz)
+{
+    struct wire wire = {.arena = &fuzz->arena};
+
+    channel_end(&fuzz->channel);
+    struct cursor sent = fuzz_sent(fuzz);
+    FUZZ_HOLDS(wire_next(&sent, &(enum message){0}, &wire.in));
+    return wire;
+}
+
+static void check_fact(struct fuzz *fuzz, struct file_fact *fact)
+{
+    codec_file(channel_begin(&fuzz->channel, MESSAGE_FILE), NULL, fact);
+
+    struct wire wire = received(fuzz);
+    codec_file(&wire, &fuzz->arena, &(struct file_fact){0});
+    FUZZ_HOLDS(!wire.failed);
+}
+
+static void read_table(struct fuzz *fuzz)
+{
+    struct file_fact fact = {.path = fuzz_text(fuzz)};
+    table_reader *read = table_reader_for(fact.path, fuzz->input);
+
+    if (read)
+        read(&fuzz->arena, fuzz->input, &fact);
+    check_fact(fuzz, &fact);
+}
+
+static void read_xattr(struct fuzz *fuzz)
+{
+    struct file_fact fact = {.path = fuzz_text(fuzz)};
+
+    xattr_read(&fuzz->arena, fact.path, fuzz->input, &fact);
+    check_fact(fuzz, &fact);
+}
+
+static void read_status(struct fuzz *fuzz)
+{
+    struct thread thread = {0};
+
+    if (status_parse(&fuzz->arena, fuzz->input, &thread, &(struct status_extras){0}) == 0)
+        FUZZ_HOLDS(cursor_contains(fuzz->input, "Uid") && cursor_contains(fuzz->input, "CapPrm"));
+}
+
+static void read_smaps(struct fuzz *fuzz)
+{
+    mapping_list mappings = {0};
+
+    if (mappings_parse(&fuzz->arena, fuzz->input, &mappings))
+        LIST_EACH(mapping, mappings)
+            FUZZ_HOLDS(mapping->start <= mapping->end && mapping->region < REGIONS);
+}
+
+static void read_net_table(struct fuzz *fuzz)
+{
+    static net_table *const tables[] = {
+        table_of_devices,        table_of_ipv4_routes, table_of_ipv4_trie, table_of_ipv6_routes,
+        table_of_ipv6_addresses, table_of_tcp,         table_of_udp};
+    net_table *read = tables[fuzz_byte(fuzz) % LENGTH(tables)];
+    struct netns netns = {0};
+
+    (void)read(&fuzz->arena, fuzz->input, &netns);
+    codec_netns(channel_begin(&fuzz->channel, MESSAGE_NETNS), &netns);
+
+    struct wire wire = received(fuzz);
+    codec_netns(&wire, &(struct netns){0});
+    FUZZ_HOLDS(!wire.failed);
+}
+
+static void read_resolver(struct fuzz *fuzz)
+{
+    struct cursor conf = fuzz_part(fuzz);
+    struct resolver resolver;
+
+    resolver_parse(&fuzz->arena, conf, fuzz->input, &resolver);
+    LIST_EACH(domain, resolver.search)
+        FUZZ_HOLDS(hostname_is_well_formed(cursor_of(*domain)));
+}
+
+static void read_proxies(struct fuzz *fuzz)
+{
+    proxy_settings proxies = {0};
+
+    proxies_parse(&fuzz->arena, fuzz->input, &proxies);
+    LIST_EACH(setting, proxies) {
+        audit_check_text(cursor_of(setting->proxy.host));
+        FUZZ_HOLDS(!setting->user == !setting->password);
+        fuzz_touch_text(setting->password);
+    }
+}
+
+/* stat, the id maps and mountinfo. */
+static void read_process_files(struct fuzz *fuzz)
+{
+    struct id_maps maps = {0};
+    mount_list mounts = {0};
+    mount_list outer = {0};
+
+    host_take_files(fuzz);
+    (void)handle_is_stale(&HANDLE_CLOSED);
+    if (status_read_id_maps(&fuzz->arena, -1, &maps) == 0)
+        status_translate(&(struct thread){.uid = {0, 1000, 100000, UINT32_MAX}}, &maps);
+    if (mounts_read(&fuzz->arena, -1, "mountinfo", &mounts) < 0 ||
+        mounts_read(&fuzz->arena, -1, "outer", &outer) < 0)
+        return;
+    mounts_trace(&fuzz->arena, &mounts, &outer);
+    LIST_EACH(mount, mounts)
+        (void)mount_classify(mount);
+    fuzz_touch_text(overlay_of(&fuzz->arena, &mounts, &maps).upper);
+}
+
+/* Cgroups, a monitor's command line, bundles, and the engines' databases. */
+static void read_runtime_state(struct fuzz *fuzz)
+{
+    struct selector selector = {"label:tier", "*"};
+    discovered_list found = {0};
+
+    host_take_files(fuzz);
+    if (discovery_run(&fuzz->arena, &(selector_list){&selector, 1, 1}, audit_pool(fuzz), &found,
+                      &fuzz->err) < 0)
+        return;
+    LIST_EACH(container, found)
+        fuzz_touch_text(container->found.target.name);
+}
+
+static void read_inspection(struct fuzz *fuzz)
+{
+    AUTO(container_clear) struct container container = {0};
+    const char *description = fuzz_text(fuzz);
+    struct listed process = {.cgroups = fuzz_text(fuzz)};
+    struct cursor whole;
+
+    if (container_read(&fuzz->arena, description, &container, &fuzz->err) == 0 &&
+        listed_in_container(&process, container.id, &whole))
+        FUZZ_HOLDS(cursor_starts(whole, container.id));
+}
+
+const struct fuzz_parser fuzz_parsers[] = {
+    {'t', read_table},
+    {'x', read_xattr},
+    {'s', read_status},
+    {'m', read_smaps},
+    {'n', read_net_table},
+    {'r', read_resolver},
+    {'p', read_proxies},
+    {'f', read_process_files},
+    {'d', read_runtime_state},
+    {'i', read_inspection},
+    {0},
+};

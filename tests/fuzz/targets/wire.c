@@ -1,0 +1,109 @@
+/* All that the parent takes from a worker, or from the agent in a container, which may be forged.
+ */
+#include "scanner/files/ownership.h"
+#include "scanner/image/image.h"
+#include "scanner/network/capture.h"
+#include "scanner/process/messages.h"
+#include "scanner/run/order.h"
+#include "tests/fuzz/audit.h"
+
+/* The facts, and then each message about a file. The lengths are left out, so that they hold. */
+static bool receive_facts(struct fuzz *fuzz, struct facts *facts)
+{
+    AUTO_BUFFER struct buffer files = {0};
+    AUTO_BUFFER struct buffer body = {0};
+    struct cursor rest = fuzz_part(fuzz);
+
+    while (fuzz->input.left > 0) {
+        size_t opened = wire_open(&files, fuzz_byte(fuzz));
+        struct cursor part = fuzz_part(fuzz);
+
+        buffer_append(&files, part.at, part.left);
+        wire_close(&files, opened);
+    }
+    wire_number(&(struct wire){.out = &body}, (uint32_t)files.len, UINT32_MAX);
+    buffer_append(&body, buffer_text(&files), files.len);
+    buffer_append(&body, rest.at, rest.left);
+    return facts_receive(fuzz_copy(fuzz, buffer_view(&body)), &fuzz->policy, facts);
+}
+
+/* As --run judges them, beside the image's. */
+static void hear_agent(struct fuzz *fuzz)
+{
+    AUTO(facts_clear) struct facts running = {0};
+
+    audit_choose(fuzz);
+    audit_begin_image(fuzz, fuzz_part(fuzz));
+    ownership_settle(&fuzz->facts);
+    facts_init(&running);
+    if (!receive_facts(fuzz, &running))
+        return;
+    running.present |= FACT_LOG;
+    running.run.engine = "docker";
+    LIST_PUSH(&running.arena, running.run.planted, "SESSION_TOKEN");
+    audit_judge(fuzz, &running);
+}
+
+/* The workers of a live audit send the same facts, in pieces. They are judged alone. */
+static void hear_live_workers(struct fuzz *fuzz)
+{
+    audit_choose(fuzz);
+    fuzz->facts.target = (struct target){.kind = "container", .name = "sample", .source = "docker"};
+    if (receive_facts(fuzz, &fuzz->facts))
+        audit_judge(fuzz, NULL);
+}
+
+static void hear_image_workers(struct fuzz *fuzz)
+{
+    struct image_target target = {.reference = fuzz_path(fuzz, cursor_of("")),
+                                  .registry = &(struct registry_flags){.offline = true}};
+
+    audit_choose(fuzz);
+    fuzz->forges_workers = true;
+    if (image_collect(&target, fuzz->reading, audit_pool(fuzz), &fuzz->facts, NULL, &fuzz->err) ==
+        0)
+        audit_judge(fuzz, NULL);
+}
+
+static void hear_capture_worker(struct fuzz *fuzz)
+{
+    audit_choose(fuzz);
+    fuzz->forges_workers = true;
+    if (capture_read(fuzz_path(fuzz, cursor_of("")), fuzz->reading.matcher, audit_pool(fuzz),
+                     &fuzz->facts, &fuzz->err) == 0)
+        audit_judge(fuzz, NULL);
+}
+
+static void hear_survey(struct fuzz *fuzz)
+{
+    struct wire wire = {.arena = &fuzz->arena};
+    struct survey survey = {0};
+
+    learn_values(&fuzz->arena, fuzz->input, fuzz->reading.matcher);
+    matcher_forget(fuzz->reading.matcher);
+    if (!last_message(fuzz->input, MESSAGE_SURVEY, &wire.in))
+        return;
+    codec_survey(&wire, &survey);
+    codec_survey(channel_begin(&fuzz->channel, MESSAGE_SURVEY), &survey);
+}
+
+static void hear_order(struct fuzz *fuzz)
+{
+    struct wire wire = {.in = fuzz->input, .arena = &fuzz->arena};
+    struct order order = {0};
+
+    codec_order(&wire, &order);
+    if (!wire.failed)
+        order_teach(&fuzz->arena, &order, fuzz->reading.matcher);
+    matcher_forget(fuzz->reading.matcher);
+}
+
+const struct fuzz_parser fuzz_parsers[] = {
+    {'a', hear_agent},
+    {'l', hear_live_workers},
+    {'i', hear_image_workers},
+    {'c', hear_capture_worker},
+    {'s', hear_survey},
+    {'o', hear_order},
+    {0},
+};

@@ -1,0 +1,31 @@
+/* Takes the place of the pool. A job runs in the fuzzer's own process, or its output is forged. */
+#include "scanner/worker/pool.h"
+#include "tests/fuzz/fuzz.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
+__typeof__(pool_run) __wrap_pool_run;
+__typeof__(channel_confine) __wrap_channel_confine;
+
+void __wrap_pool_run(struct pool *pool, struct job *jobs, size_t count)
+{
+    struct fuzz *fuzz = fuzz_current();
+
+    for (size_t i = 0; i < count; i++) {
+        struct job *job = &jobs[i];
+        int r = fuzz->forges_workers ? 0 : job->run(job->context, &fuzz->channel, &job->why);
+        struct cursor output = fuzz->forges_workers ? fuzz_part(fuzz) : fuzz_sent(fuzz);
+
+        buffer_append(&job->output, output.at, output.left);
+        job->end = r < 0 ? JOB_FAILED : JOB_DONE;
+        job->admitted = job->ended = true;
+        if (pool->on_end)
+            pool->on_end(pool->tick_context, job);
+    }
+}
+
+/* It would confine the fuzzer, for good. */
+int __wrap_channel_confine(struct channel *channel, enum duty duty, int root_fd, struct error *err)
+{
+    return 0;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)
