@@ -3,8 +3,16 @@ set_property(SOURCE ${PROJECT_SOURCE_DIR}/scanner/base/arena.c TARGET_DIRECTORY 
              APPEND PROPERTY COMPILE_DEFINITIONS __SANITIZE_ADDRESS__)
 # Which way these go depends on how threads are scheduled, and must not steer the fuzzer.
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/scanner/image/conveyor.c
-                    ${PROJECT_SOURCE_DIR}/scanner/base/digest.c TARGET_DIRECTORY base image
+                    ${PROJECT_SOURCE_DIR}/scanner/base/digest.c TARGET_DIRECTORY base
              APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+# What these compare says nothing of an input's syntax, and to trace it takes a third of the time.
+set(untraced -fno-sanitize-coverage=trace-cmp)
+target_compile_options(reports PRIVATE ${untraced})
+target_compile_options(rules PRIVATE ${untraced})
+foreach(source base/arena base/buffer base/map secrets/scrub secrets/value)
+    set_property(SOURCE ${PROJECT_SOURCE_DIR}/scanner/${source}.c TARGET_DIRECTORY base
+                 APPEND PROPERTY COMPILE_OPTIONS ${untraced})
+endforeach()
 
 # Each __wrap_NAME in the sources takes the place of NAME.
 function(add_fuzz_library name)

@@ -19,7 +19,7 @@ enum variant {
     VARIANT_SUBPROCESS = 0x10,
     VARIANT_WORKSPACE = 0x20,
     VARIANT_USER = 0x40,
-    VARIANT_NO_ALLOW_LIST = 0x80,
+    VARIANT_NO_REPORT = 0x80, /* which takes most of an input's time */
 };
 
 static report_writer *const writers[VARIANT_FORMAT + 1] = {
@@ -43,7 +43,7 @@ void audit_choose(struct fuzz *fuzz)
         policy->user_from = "--user";
     }
     policy->network = sample_network_policy(&fuzz->arena);
-    policy->network.has_allow_list = !(variant & VARIANT_NO_ALLOW_LIST);
+    policy->network.has_allow_list = !(variant & VARIANT_ALL_SOURCE);
 }
 
 struct pool *audit_pool(struct fuzz *fuzz)
@@ -171,12 +171,14 @@ void audit_check_text(struct cursor text)
     FUZZ_HOLDS(is_fit(text, json != NULL));
 }
 
-static void write_report(struct fuzz *fuzz, const struct report *report)
+static void write_report(struct fuzz *fuzz, const struct facts *running, struct report *report)
 {
     report_writer *write = writers[fuzz->variant & VARIANT_FORMAT];
     AUTO_BUFFER struct buffer out = {0};
     struct roll_row row;
 
+    inputs_record(&(struct options){.policy = fuzz->policy}, report);
+    scrub_report(fuzz->reading.matcher, &fuzz->facts, running, report);
     write(report, (struct look){0}, &out);
     audit_check_text(buffer_view(&out));
 
@@ -192,11 +194,10 @@ void audit_judge(struct fuzz *fuzz, const struct facts *running)
     struct report report = {0};
 
     if (engine_judge(&fuzz->facts, running, &fuzz->policy, &report, &fuzz->err) == 0) {
-        inputs_record(&(struct options){.policy = fuzz->policy}, &report);
-        scrub_report(fuzz->reading.matcher, &fuzz->facts, running ?: &(struct facts){0}, &report);
         LIST_EACH(gap, report.gaps)
             FUZZ_HOLDS(gap->state == STATE_WAIVED || report.verdict != VERDICT_PASS);
-        write_report(fuzz, &report);
+        if (!(fuzz->variant & VARIANT_NO_REPORT))
+            write_report(fuzz, running ?: &(struct facts){0}, &report);
     }
     arena_clear(&report.arena);
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import imagekit as kit
 
 CUT = b"\n-cut-\n"  # FUZZ_CUT
+NO_REPORT = 0x80  # in the byte that audit_choose takes
 
 Seeds = Iterator[bytes]
 

@@ -7,7 +7,7 @@ import imagekit as kit
 import packkit
 from tokenkit import fill, token
 
-from . import Seeds, encoded, records, seed, small_tar
+from . import NO_REPORT, Seeds, encoded, records, seed, small_tar
 from .file import archives, programs
 
 HISTORY = [
@@ -133,10 +133,11 @@ def tars() -> list[bytes]:
 def seeds() -> Seeds:
     for number, tar in enumerate(tars()):
         yield seed(b"s%c" % (number * 9), tar)
-        yield seed(b"t%c" % number, PLAIN_CONFIG, tar, tars()[0])
+        yield seed(b"t%c" % NO_REPORT, PLAIN_CONFIG, tar, tars()[0])
     for pack in packkit.COMPRESSORS.values():
         yield seed(b"t\0", PLAIN_CONFIG, pack(small_tar(kit.file("a.py"))) * 2)
     for number, parts in enumerate(images()):
         yield seed(b"e%c" % (number * 41 % 64), PLAIN_CONFIG, *parts)
+        yield seed(b"e%c" % NO_REPORT, PLAIN_CONFIG, *parts)
     for variant in range(8):
         yield seed(b"e%c" % (variant | 64), CONFIG, *LEAKY)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import imagekit as kit
 from tokenkit import token
 
-from . import Seeds, records, seed, small_tar
+from . import NO_REPORT, Seeds, records, seed, small_tar
 from .file import archives, programs
 from .layers import HISTORY, PLAIN_CONFIG, SETTINGS
 
@@ -54,6 +54,7 @@ def seeds() -> Seeds:
         facts = next(messages(sample(kind)))[2:]  # after the type, and the length of no files
         for stream in streams:
             yield seed(b"a%c" % number, PLAIN_CONFIG, facts, *messages(stream))
+            yield seed(b"l%c" % NO_REPORT, facts, *messages(stream))
         for variant in range(8):
             yield seed(b"l%c" % (variant | number << 4), facts)
 
