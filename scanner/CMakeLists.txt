@@ -11,6 +11,7 @@ add_stage(process scanner/process image PkgConfig::libproc2)
 add_stage(network scanner/network process PkgConfig::libpcap resolv)
 add_stage(run scanner/run network)
 add_stage(cli scanner/cli run rules reports)
+target_link_options(cli PUBLIC LINKER:--build-id) # a cache entry is good for one build
 add_subdirectory(portable)
 add_subdirectory(packaging)
 

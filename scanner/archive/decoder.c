@@ -305,3 +305,13 @@ void decoder_sound_span(const struct decoder *d, uint64_t *start, uint64_t *end)
     *start = LESSER(d->sound_start, d->sound_end);
     *end = d->sound_end;
 }
+
+/* ISA-L's state holds its tables and its window, and no pointer that outlasts a step. */
+void decoder_copy(struct decoder *to, const struct decoder *from, struct intake *input)
+{
+    uint8_t *block = to->block;
+
+    *to = *from;
+    to->input = input;
+    to->block = block;
+}

@@ -38,3 +38,6 @@ MUST_USE int decoder_fill(void *decoder, uint8_t *block, size_t size, size_t *fi
 struct feed decoder_feed(struct decoder *decoder);
 /* The stretch of the input that whole frames took up, without gzip's first header. */
 void decoder_sound_span(const struct decoder *decoder, uint64_t *start, uint64_t *end);
+
+/* Makes `to` go on as `from` would, from `input`. For gzip alone. `to` has decoded nothing else. */
+void decoder_copy(struct decoder *to, const struct decoder *from, struct intake *input);

@@ -2,29 +2,6 @@
 
 #include <ctype.h>
 
-bool cursor_take(struct cursor *c, size_t len, struct cursor *out)
-{
-    if (len > c->left)
-        return false;
-
-    *out = cursor_slice(*c, 0, len);
-    cursor_advance(c, len);
-    return true;
-}
-
-bool cursor_le(struct cursor *c, size_t len, uint32_t *out)
-{
-    struct cursor field;
-
-    if (!cursor_take(c, len, &field))
-        return false;
-
-    *out = 0;
-    for (size_t i = 0; i < len; i++)
-        *out |= (uint32_t)field.at[i] << (8 * i);
-    return true;
-}
-
 bool cursor_be(struct cursor *c, size_t len, uint32_t *out)
 {
     if (!cursor_le(c, len, out))
@@ -67,15 +44,6 @@ struct cursor cursor_word(struct cursor *c)
     return word;
 }
 
-bool cursor_skip(struct cursor *c, const char *prefix)
-{
-    if (!cursor_starts(*c, prefix))
-        return false;
-
-    cursor_advance(c, strlen(prefix));
-    return true;
-}
-
 void cursor_skip_any(struct cursor *c, const char *set)
 {
     while (cursor_peek(*c, 0) != 0 && strchr(set, cursor_peek(*c, 0)))
@@ -97,29 +65,10 @@ struct cursor cursor_without_bom(struct cursor c)
     return c;
 }
 
-bool cursor_equals(struct cursor c, const char *text)
-{
-    return c.left == strlen(text) && cursor_starts(c, text);
-}
-
 bool cursor_equals_nocase(struct cursor c, const char *text)
 {
     return c.left == strlen(text) &&
            (c.left == 0 || strncasecmp((const char *)c.at, text, c.left) == 0);
-}
-
-bool cursor_starts(struct cursor c, const char *prefix)
-{
-    size_t len = strlen(prefix);
-
-    return len == 0 || (len <= c.left && memcmp(c.at, prefix, len) == 0);
-}
-
-bool cursor_ends(struct cursor c, const char *suffix)
-{
-    size_t len = strlen(suffix);
-
-    return len <= c.left && cursor_starts(cursor_slice(c, c.left - len, c.left), suffix);
 }
 
 bool cursor_contains(struct cursor c, const char *text)

@@ -53,9 +53,30 @@ static inline char *cursor_string(struct arena *arena, struct cursor c)
 }
 
 /* Splits off the next `len` bytes. On failure nothing moves. */
-MUST_USE bool cursor_take(struct cursor *c, size_t len, struct cursor *out);
+MUST_USE static inline bool cursor_take(struct cursor *c, size_t len, struct cursor *out)
+{
+    if (len > c->left)
+        return false;
+
+    *out = cursor_slice(*c, 0, len);
+    cursor_advance(c, len);
+    return true;
+}
+
 /* Reads a little-endian integer of up to 4 bytes. */
-MUST_USE bool cursor_le(struct cursor *c, size_t len, uint32_t *out);
+MUST_USE static inline bool cursor_le(struct cursor *c, size_t len, uint32_t *out)
+{
+    struct cursor field;
+
+    if (!cursor_take(c, len, &field))
+        return false;
+
+    *out = 0;
+    for (size_t i = 0; i < len; i++)
+        *out |= (uint32_t)field.at[i] << (8 * i);
+    return true;
+}
+
 /* The same, big-endian. */
 MUST_USE bool cursor_be(struct cursor *c, size_t len, uint32_t *out);
 /* The integer of up to 4 bytes at `index`. Bytes outside the view count as 0. */
@@ -67,17 +88,42 @@ struct cursor cursor_until(struct cursor *c, char separator);
 MUST_USE bool cursor_line(struct cursor *c, struct cursor *line);
 /* Splits off the next run of bytes that are not white space. */
 struct cursor cursor_word(struct cursor *c);
-/* Steps over `prefix`, if it is next. */
-bool cursor_skip(struct cursor *c, const char *prefix);
 /* Steps over any bytes of `set`. */
 void cursor_skip_any(struct cursor *c, const char *set);
 struct cursor cursor_trim(struct cursor c);
 struct cursor cursor_without_bom(struct cursor c);
 
-bool cursor_equals(struct cursor c, const char *text);
+/* Inline, so that a literal is compared without a call. */
+static inline bool cursor_starts(struct cursor c, const char *prefix)
+{
+    size_t len = strlen(prefix);
+
+    return len == 0 || (len <= c.left && memcmp(c.at, prefix, len) == 0);
+}
+
+static inline bool cursor_ends(struct cursor c, const char *suffix)
+{
+    size_t len = strlen(suffix);
+
+    return len <= c.left && cursor_starts(cursor_slice(c, c.left - len, c.left), suffix);
+}
+
+static inline bool cursor_equals(struct cursor c, const char *text)
+{
+    return c.left == strlen(text) && cursor_starts(c, text);
+}
+
+/* Steps over `prefix`, if it is next. */
+static inline bool cursor_skip(struct cursor *c, const char *prefix)
+{
+    if (!cursor_starts(*c, prefix))
+        return false;
+
+    cursor_advance(c, strlen(prefix));
+    return true;
+}
+
 bool cursor_equals_nocase(struct cursor c, const char *text);
-bool cursor_starts(struct cursor c, const char *prefix);
-bool cursor_ends(struct cursor c, const char *suffix);
 bool cursor_contains(struct cursor c, const char *text);
 /* Where `text` first is, or the view's length. */
 size_t cursor_find(struct cursor c, const char *text);

@@ -91,6 +91,7 @@
 #define BLOCK_SIZE      (256 * KIB)
 #define HOLE_FED        (64 * KIB)
 #define BLOCKS_QUEUED   16
+#define BYTES_HANDED    (8 * MIB)  /* of files that wait for a thread to search them */
 #define STREAMS_WAITING (32 * MIB) /* of a capture, that wait to be searched */
 #define WHOLE_FILE      (8 * MIB)  /* a file up to this size is held, and digested only on need */
 

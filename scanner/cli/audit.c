@@ -3,6 +3,7 @@
 #include "rules/engine.h"
 #include "scanner/base/deadline.h"
 #include "scanner/cli/agent.h"
+#include "scanner/cli/caching.h"
 #include "scanner/cli/inputs.h"
 #include "scanner/cli/output.h"
 #include "scanner/cli/progress.h"
@@ -38,9 +39,15 @@ static int collect_live(const struct options *options, struct live plan, struct 
 static int collect_image(const struct options *options, struct reading reading, struct pool *pool,
                          struct facts *facts, struct kept_image *kept, struct error *err)
 {
-    struct image_target target = {options->image, options->platform, &options->registry};
+    struct image_target target = {options->image, options->platform, &options->registry, {0}};
+    AUTO(cache_close) struct cache cache = {.fd = -1};
 
-    return image_collect(&target, reading, pool, facts, kept, err);
+    int r = caching_start(options, reading, &cache, &target.recall, err)
+                ?: image_collect(&target, reading, pool, facts, kept, err);
+    if (r == 0 && cache.trouble.message[0])
+        output_complaint(reading.matcher, arena_printf(&facts->arena, "note: %s: %s",
+                                                       options->cache, cache.trouble.message));
+    return r;
 }
 
 static int collect_run(const struct options *options, struct reading reading, struct pool *pool,
@@ -75,6 +82,7 @@ static int collect(const struct options *options, struct matcher *matcher, struc
     AUTO(progress_erase) struct progress progress = progress_start();
     AUTO(pool_clear) struct pool pool = {0};
 
+    reading.cpus = options->means.cpus;
     pool_init(&pool, options->means,
               options->timeout > 0 ? clock_now() + options->timeout : DEADLINE_NEVER);
     if (output_is_terminal(STDERR_FILENO)) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "rules/registry.h"
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/network/nonce.h"
 
@@ -340,6 +341,21 @@ static int set_jobs(struct options *o, const char *value, struct error *err)
     return 0;
 }
 
+static int set_cache(struct options *o, const char *value, struct error *err)
+{
+    return set_once(&o->cache, value, err);
+}
+
+static int set_cache_size(struct options *o, const char *value, struct error *err)
+{
+    uint32_t mebibytes = 0;
+
+    if (!cursor_number(cursor_of(value), &mebibytes) || mebibytes == 0)
+        return error_set(err, -EINVAL, "%s is not a count of MiB above 0", value);
+    o->cache_size = (uint64_t)mebibytes * MIB;
+    return 0;
+}
+
 static int ask_help(struct options *o, const char *value, struct error *err)
 {
     o->command = COMMAND_HELP;
@@ -402,10 +418,14 @@ const struct flag flags[] = {
     {"--local", "ADDRESS", "which host of a --pcap is the sandbox (repeatable)", add_local},
     {"--listen", "ADDRESS:PORT", "where the canary answers", set_listen},
 
+    {.help = "Speed"},
+    {"--cache", "DIR", "reuse the facts of layers that were read before", set_cache},
+    {"--cache-size", "MIB", "how much it may hold (default 1024)", set_cache_size},
+    {"--jobs", "N", "use N CPUs (default: those it may use, up to 8)", set_jobs},
+
     {.help = "Other"},
     {"--platform", "OS/ARCH", "which image of a multi-platform index", set_platform},
     {"--timeout", "SECONDS", "stop then, and report what is known as incomplete", set_timeout},
-    {"--jobs", "N", "use N CPUs (default: those it may use, up to 8)", set_jobs},
     {"--memory", NULL, "search memory (default, but for --all-containers)", set_memory},
     {"--no-memory", NULL, "do not", set_no_memory},
     {"--dry-run", NULL, "print what would be sent or started, and do neither", set_dry_run},

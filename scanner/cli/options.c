@@ -80,6 +80,9 @@ static int check_together(struct options *o, struct error *err)
         return error_set(err, -EINVAL, "--plain-http and --registry-* go with --image alone");
     if (!o->image && o->dockerfile_path)
         return error_set(err, -EINVAL, "--dockerfile goes with --image alone");
+    if ((!o->image && o->cache) || (!o->cache && o->cache_size))
+        return error_set(err, -EINVAL,
+                         "--cache goes with --image alone, and --cache-size with --cache");
     if (o->listen.port != 0 && o->command != COMMAND_CANARY)
         return error_set(err, -EINVAL, "--listen goes with sbx-audit canary alone");
     if (o->policy.network.locals.count > 0 && !o->pcap)

@@ -76,19 +76,23 @@ static void finish_digests(struct content *c)
             hasher_finish(&c->hashers[by], (uint8_t *)file_digest(&c->fact.file, by));
 }
 
-/* Whether a large file's owner matters is known too late. So it is digested as it passes, in the
- * one way that a record of its folder is likeliest to have. */
-static uint32_t digests_for_large(struct content *c)
+/* A large file is digested only in the way that a record of its folder is likeliest to have. */
+static uint32_t likeliest_digest(const char *path)
 {
-    const char *path = c->fact.path;
-
-    if (needs_digests(c))
-        return BY_ALL;
-    if (!c->reading.wants_secrets && !c->reading.wants_sources)
-        return 0;
     if (strstr(path, "site-packages/") || !text_matches(path, "usr/* lib/* bin/* sbin/*"))
         return BY(SHA256);
     return strstr(path, "local/") ? BY(SHA256) : BY(MD5);
+}
+
+/* Whether a large file's owner matters is known too late. Few prove to, so it is read again if it
+ * can be, and else is digested as it passes. */
+static uint32_t digests_in_passing(struct content *c)
+{
+    if (needs_digests(c))
+        return BY_ALL;
+    if (c->encore.start || (!c->reading.wants_secrets && !c->reading.wants_sources))
+        return 0;
+    return likeliest_digest(c->fact.path);
 }
 
 static int next_piece(void *context, struct cursor *piece, struct error *err)
@@ -101,6 +105,23 @@ static int next_piece(void *context, struct cursor *piece, struct error *err)
     add_to_digests(c, *piece);
     channel_progress(c->channel, piece->left);
     return r;
+}
+
+/* If it does not come whole, the digest is one that no record has. */
+static void digest_again(struct content *c)
+{
+    struct feed feed = c->encore.start(c->encore.context);
+    struct cursor piece;
+    struct error err;
+
+    start_digests(c, likeliest_digest(c->fact.path));
+    for (uint64_t left = c->fact.size;
+         left > 0 && feed.next(feed.context, &piece, &err) == 0 && piece.left > 0;
+         left -= piece.left) {
+        piece = cursor_slice(piece, 0, left);
+        add_to_digests(c, piece);
+        channel_progress(c->channel, 0);
+    }
 }
 
 static void read_table(struct content *c)
@@ -120,7 +141,7 @@ int content_read(struct content *c, struct feed feed, struct error *err)
 
     c->feed = feed;
     c->was_read = true;
-    start_digests(c, is_large ? digests_for_large(c) : 0);
+    start_digests(c, is_large ? digests_in_passing(c) : 0);
     intake_open(&c->input, (struct feed){next_piece, c}, c->fact.size);
 
     /* Most files arrive in one piece, and are never copied. */
@@ -133,8 +154,12 @@ int content_read(struct content *c, struct feed feed, struct error *err)
     /* With a hole cut short, or the end missing, a digest would be wrong. */
     if (c->fed == c->fact.size && needs_digests(c)) {
         if (!is_large) {
-            start_digests(c, BY_ALL);
+            /* Only apk has SHA-1, and only Debian that folder. */
+            start_digests(c,
+                          strstr(c->fact.path, "/dist-packages/") ? BY(MD5) | BY(SHA256) : BY_ALL);
             add_to_digests(c, small);
+        } else if (!c->digesting && c->encore.start) {
+            digest_again(c);
         }
         finish_digests(c);
     }

@@ -5,9 +5,16 @@
 #include "scanner/files/examine.h"
 #include "scanner/secrets/tally.h"
 
+/* For a source that can give the file at hand once more, from its start. */
+struct encore {
+    struct feed (*start)(void *context); /* or NULL */
+    void *context;
+};
+
 struct content {
     struct reading reading;
     struct channel *channel;
+    struct encore encore;
     struct examiner examiner;
     struct intake input;
     struct hasher hashers[ALGORITHM_SHA256 + 1];

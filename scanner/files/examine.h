@@ -12,12 +12,13 @@ struct reading {
     struct matcher *matcher;
     bool wants_secrets; /* if not, the matcher only redacts names */
     bool wants_sources; /* with neither, no archive is opened */
+    size_t cpus;        /* that one reader may keep busy. With 0 or 1 it starts no thread */
 };
 
 static inline struct reading reading_for(struct matcher *matcher, const struct policy *policy)
 {
     return (struct reading){matcher, policy_selects(policy, STEP_ENVIRONMENT),
-                            policy_selects(policy, STEP_BYTECODE)};
+                            policy_selects(policy, STEP_BYTECODE), 1};
 }
 
 struct examiner {

@@ -10,6 +10,7 @@
 struct task {
     int fd;
     struct reading reading;
+    struct facts *facts;
 };
 
 static int run_walk(const void *context, struct channel *channel, struct error *err)
@@ -29,6 +30,16 @@ static int run_walk(const void *context, struct channel *channel, struct error *
     return r;
 }
 
+static bool merge_early(const struct job *job, struct cursor messages)
+{
+    struct facts *facts = ((const struct task *)job->context)->facts;
+
+    if (facts->tree_partial)
+        return false;
+    merge_files(facts, messages, NO_LAYER);
+    return true;
+}
+
 static bool holds(const struct facts *facts, const char *path)
 {
     return tree_find(&facts->tree, path) != NULL;
@@ -46,7 +57,8 @@ int rootfs_collect(const char *path, struct reading reading, struct pool *pool, 
         return error_system(err, -errno, "cannot open %s", path);
 
     struct job job = {.run = run_walk,
-                      .context = &(struct task){fd, reading},
+                      .context = &(struct task){fd, reading, facts},
+                      .take = merge_early,
                       .duty = DUTY_FILES,
                       .keeps = {1, {fd}}};
     pool_run(pool, &job, 1);

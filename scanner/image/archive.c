@@ -154,7 +154,8 @@ int archive_stream(struct store *store, struct reading reading, struct channel *
     int r = 0;
 
     store->entries = 0;
-    tarstream_open(&stream, span_supply(&span), ALGORITHM_NONE, ALGORITHM_NONE);
+    tarstream_open(&stream, span_supply(&span), ALGORITHM_NONE, ALGORITHM_NONE,
+                   LESSER(reading.cpus, 2));
     while (r == 0 && (r = next_member(store, &stream.tar, &member, err)) > 0)
         r = take_passing(store, &stream.tar, member, reading, channel, err);
     return r < 0 ? r : tarstream_finish(&stream, &store->arena, &no_digest, &no_digest, err);

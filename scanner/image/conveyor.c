@@ -8,6 +8,8 @@ struct conveyor {
     struct supply supply;
     enum algorithm algorithm;
     struct hasher hasher;
+    size_t threads;
+    size_t capacity; /* blocks */
     pthread_t filler;
     pthread_t digester;
     uint8_t *blocks;
@@ -29,27 +31,56 @@ struct conveyor {
 
 static uint8_t *block_at(const struct conveyor *c, size_t index)
 {
-    return c->blocks + index % BLOCKS_QUEUED * BLOCK_SIZE;
+    return c->blocks + index % c->capacity * BLOCK_SIZE;
 }
 
 static size_t blocks_in_use(const struct conveyor *c)
 {
-    return c->filled - (c->algorithm ? LESSER(c->digested, c->returned) : c->returned);
+    return c->filled - LESSER(c->digested, c->returned);
 }
 
 /* Waking the filler for several blocks at once saves switches between threads. */
 static void offer_room(struct conveyor *c)
 {
-    if (blocks_in_use(c) <= BLOCKS_QUEUED / 2 || c->ended)
+    if (blocks_in_use(c) <= c->capacity / 2 || c->ended)
         pthread_cond_broadcast(&c->room);
+}
+
+/* With the lock held, which it lets go of meanwhile. */
+static void fill_one(struct conveyor *c)
+{
+    uint8_t *block = block_at(c, c->filled);
+    struct error err;
+    size_t size = 0;
+
+    err.message[0] = '\0';
+    pthread_mutex_unlock(&c->lock);
+    int r = c->supply.fill(c->supply.context, block, BLOCK_SIZE, &size, &err);
+    if (c->algorithm && c->threads < 2)
+        hasher_add(&c->hasher, cursor_over(block, size));
+    pthread_mutex_lock(&c->lock);
+
+    if (size > 0)
+        c->sizes[c->filled++ % c->capacity] = size;
+    if (c->threads < 2)
+        c->digested = c->filled;
+    c->ended = r < 0 || size < BLOCK_SIZE;
+    c->result = r;
+    if (r < 0)
+        c->err = err;
+    pthread_cond_broadcast(&c->more);
 }
 
 /* With the lock held. Empty once there is no such block to come. */
 static struct cursor await_block(struct conveyor *c, size_t index)
 {
-    while (index >= c->filled && !c->ended && !c->stopped)
-        pthread_cond_wait(&c->more, &c->lock);
-    return cursor_over(block_at(c, index), index < c->filled ? c->sizes[index % BLOCKS_QUEUED] : 0);
+    while (index >= c->filled && !c->ended && !c->stopped) {
+        if (c->threads == 0)
+            fill_one(c);
+        else
+            pthread_cond_wait(&c->more, &c->lock);
+    }
+    return cursor_over(block_at(c, index), index < c->filled ? c->sizes[index % c->capacity] : 0);
 }
 
 static void *run_filler(void *argument)
@@ -58,25 +89,10 @@ static void *run_filler(void *argument)
 
     pthread_mutex_lock(&c->lock);
     while (!c->ended && !c->stopped) {
-        if (blocks_in_use(c) == BLOCKS_QUEUED) {
+        if (blocks_in_use(c) == c->capacity)
             pthread_cond_wait(&c->room, &c->lock);
-            continue;
-        }
-
-        uint8_t *block = block_at(c, c->filled);
-        struct error err = {0};
-        size_t size = 0;
-
-        pthread_mutex_unlock(&c->lock);
-        int r = c->supply.fill(c->supply.context, block, BLOCK_SIZE, &size, &err);
-        pthread_mutex_lock(&c->lock);
-
-        if (size > 0)
-            c->sizes[c->filled++ % BLOCKS_QUEUED] = size;
-        c->ended = r < 0 || size < BLOCK_SIZE;
-        c->result = r;
-        c->err = err;
-        pthread_cond_broadcast(&c->more);
+        else
+            fill_one(c);
     }
     pthread_mutex_unlock(&c->lock);
     return NULL;
@@ -98,20 +114,23 @@ static void *run_digester(void *argument)
     return NULL;
 }
 
-struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm)
+struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm, size_t threads)
 {
     struct conveyor *c = memory_check(malloc(sizeof(*c)));
+    size_t capacity = threads > 0 ? BLOCKS_QUEUED : 1;
 
     *c = (struct conveyor){.supply = supply,
                            .algorithm = algorithm,
-                           .blocks = memory_check(malloc(BLOCKS_QUEUED * BLOCK_SIZE)),
+                           .threads = LESSER(threads, algorithm ? 2U : 1U),
+                           .capacity = capacity,
+                           .blocks = memory_check(malloc(capacity * BLOCK_SIZE)),
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .more = PTHREAD_COND_INITIALIZER,
                            .room = PTHREAD_COND_INITIALIZER};
     if (algorithm)
         hasher_start(&c->hasher, algorithm);
-    if (pthread_create(&c->filler, NULL, run_filler, c) != 0 ||
-        (algorithm && pthread_create(&c->digester, NULL, run_digester, c) != 0))
+    if ((c->threads > 0 && pthread_create(&c->filler, NULL, run_filler, c) != 0) ||
+        (c->threads > 1 && pthread_create(&c->digester, NULL, run_digester, c) != 0))
         error_fatal("cannot start a thread");
     return c;
 }
@@ -128,8 +147,9 @@ void conveyor_free(struct conveyor **conveyor)
     pthread_cond_broadcast(&c->room);
     pthread_mutex_unlock(&c->lock);
 
-    pthread_join(c->filler, NULL);
-    if (c->algorithm)
+    if (c->threads > 0)
+        pthread_join(c->filler, NULL);
+    if (c->threads > 1)
         pthread_join(c->digester, NULL);
     hasher_clear(&c->hasher);
     free(c->blocks);
@@ -159,6 +179,14 @@ int conveyor_next(struct conveyor *c, struct cursor *block, struct error *err)
         *err = c->err;
     pthread_mutex_unlock(&c->lock);
     return r;
+}
+
+bool conveyor_is_ahead(struct conveyor *c)
+{
+    pthread_mutex_lock(&c->lock);
+    bool is_ahead = c->filled - c->returned > BLOCKS_QUEUED / 2;
+    pthread_mutex_unlock(&c->lock);
+    return is_ahead;
 }
 
 int conveyor_finish(struct conveyor *c, struct arena *arena, const char **label, struct error *err)

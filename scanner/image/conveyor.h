@@ -7,14 +7,15 @@
 
 struct supply {
     /* Fills the block, and sets how much it filled, on failure too. Less than `size` is the end.
-     * It runs on the conveyor's own thread. */
+     * It runs on the conveyor's own thread, if that has one. */
     int (*fill)(void *context, uint8_t *block, size_t size, size_t *filled, struct error *err);
     void *context;
 };
 
 struct conveyor;
 
-struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm);
+/* With one thread, that one digests too. With none, the caller's does all, a block at a time. */
+struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm, size_t threads);
 /* Stops the threads, and waits for a fill that is under way. */
 void conveyor_free(struct conveyor **conveyor);
 
@@ -23,6 +24,8 @@ struct cursor conveyor_peek(struct conveyor *conveyor);
 /* The next block, which lasts until the next call. It is empty at the end. A failure of the supply
  * comes after the bytes that preceded it, and then at every call. */
 MUST_USE int conveyor_next(struct conveyor *conveyor, struct cursor *block, struct error *err);
+/* True if blocks are piling up, so that the caller is what holds up the stream. */
+bool conveyor_is_ahead(struct conveyor *conveyor);
 /* Discards what is left. Then `label`, if a digest was asked for, is that of the whole stream. */
 MUST_USE int conveyor_finish(struct conveyor *conveyor, struct arena *arena, const char **label,
                              struct error *err);

@@ -1,10 +1,10 @@
 #include "scanner/image/image.h"
 
 #include "scanner/base/deadline.h"
-#include "scanner/files/ownership.h"
 #include "scanner/image/source.h"
 #include "scanner/image/spool.h"
-#include "scanner/image/stack.h"
+
+#define OUT_OF_TIME "the time ran out before the image's manifest was read; raise --timeout"
 
 struct task {
     int fd;
@@ -57,13 +57,10 @@ static int receive_description(struct arena *arena, const struct job *job, struc
 }
 
 /* Nothing is known yet, and that is still a report. */
-static int give_up(struct facts *facts)
+static int give_up(struct facts *facts, enum gap_kind kind, const char *reason)
 {
     facts->tree_partial = true;
-    facts_add_gap(
-        facts,
-        (struct gap){GAP_TIMEOUT, facts->present, NOWHERE,
-                     "the time ran out before the image's manifest was read; raise --timeout"});
+    facts_add_gap(facts, (struct gap){kind, facts->present, NOWHERE, reason});
     return 0;
 }
 
@@ -119,7 +116,9 @@ int image_collect(const struct image_target *target, struct reading reading, str
     facts->present =
         FACT_FILES | FACT_FILE_SECRETS | FACT_LAYERS | FACT_CONFIG | FACT_VARIABLES | FACT_AT_REST;
     if (r < 0 || (r = prepare(&source, kept, pool, &courier, err)) < 0)
-        return r == -ETIMEDOUT && deadline_passed(pool->deadline) ? give_up(facts) : r;
+        return r == -ETIMEDOUT && deadline_passed(pool->deadline)
+                   ? give_up(facts, GAP_TIMEOUT, OUT_OF_TIME)
+                   : r;
 
     bool is_exported = source.export.program.child.pid > 0;
     if (kept && is_exported)
@@ -138,21 +137,24 @@ int image_collect(const struct image_target *target, struct reading reading, str
     pool_run(pool, &job, 1);
     courier_close(&courier);
     if (job.end == JOB_TIMED_OUT)
-        return give_up(facts);
+        return give_up(facts, GAP_TIMEOUT, OUT_OF_TIME);
+    if (job.end == JOB_CRASHED)
+        return give_up(
+            facts, GAP_CRASH,
+            arena_printf(&facts->arena, "%s was not read: %s", source.label, job.why.message));
     if ((is_exported && (r = export_finish(&source.export, err)) < 0) ||
         (r = receive_description(&facts->arena, &job, &description, err)) < 0)
         return error_wrap(err, r, "%s", source.label);
 
     adopt(facts, &description);
-    stack_collect(
-        &(struct stack){&description, source.fd, buffer_view(&job.output), reading, courier.remote},
-        pool, facts);
-    if (description.damage && !facts->tree_partial)
-        facts_lose_files(facts, GAP_DAMAGED, NO_LAYER, "%s: %s; save or copy the image again",
-                         source.label, description.damage);
+    struct stack stack = {&description, source.fd,      buffer_view(&job.output),
+                          reading,      courier.remote, target->recall,
+                          NULL};
+    if (description.damage)
+        stack.damage = arena_printf(&facts->arena, "%s: %s; save or copy the image again",
+                                    source.label, description.damage);
+    stack_collect(&stack, pool, facts);
     if (kept && !is_exported)
         keep(&facts->arena, &source, &description, kept);
-    job_clear(&job);
-    ownership_settle(facts);
     return 0;
 }

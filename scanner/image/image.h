@@ -2,8 +2,7 @@
 #pragma once
 
 #include "scanner/files/content.h"
-#include "scanner/image/description.h"
-#include "scanner/worker/pool.h"
+#include "scanner/image/stack.h"
 
 /* How an audited image can be had again, to be run. */
 struct kept_image {
@@ -17,6 +16,7 @@ struct image_target {
     const char *reference;
     struct platform platform;
     const struct registry_flags *registry;
+    struct recall recall;
 };
 
 /* Fails if there is no one image with a readable manifest and config. Whatever else goes wrong

@@ -1,8 +1,18 @@
 #include "scanner/image/inflate.h"
 
+#include "scanner/base/limits.h"
+
+/* The inflating is at most a ring ahead of its reader. So the mark that the reader may ask for was
+ * made before the block that it holds, and is not made anew meanwhile: it takes no lock. */
+#define MARK_STRIDE (BLOCKS_QUEUED * BLOCK_SIZE / 2)
+#define MARKS       4
+
 struct inflater {
     struct intake input;
     struct decoder *decoder;
+    enum compression compression;
+    uint64_t written;
+    struct mark marks[MARKS];
 };
 
 static int next_block(void *context, struct cursor *block, struct error *err)
@@ -16,6 +26,7 @@ struct inflater *inflater_new(struct conveyor *input, enum compression compressi
 
     intake_open(&in->input, (struct feed){next_block, input}, SIZE_UNKNOWN);
     in->decoder = decoder_new();
+    in->compression = compression;
     decoder_start(in->decoder, &in->input, compression, FRAMES_ALL);
     return in;
 }
@@ -27,13 +38,44 @@ void inflater_free(struct inflater **inflater)
     if (!in)
         return;
     decoder_free(&in->decoder);
+    for (size_t i = 0; i < MARKS; i++)
+        decoder_free(&in->marks[i].decoder);
     intake_clear(&in->input);
     free(in);
 }
 
+bool inflater_has_marks(const struct inflater *inflater)
+{
+    return inflater->compression == COMPRESSION_GZIP;
+}
+
+static void mark_copy(struct mark *to, struct mark from)
+{
+    *to = (struct mark){to->decoder ?: decoder_new(), from.read, from.written};
+    decoder_copy(to->decoder, from.decoder, NULL);
+}
+
+void inflater_mark_before(const struct inflater *inflater, uint64_t position, struct mark *out)
+{
+    mark_copy(out, inflater->marks[(position - 1) / MARK_STRIDE % MARKS]);
+}
+
+static int fill(void *context, uint8_t *block, size_t size, size_t *filled, struct error *err)
+{
+    struct inflater *in = context;
+
+    if (inflater_has_marks(in) && in->written % MARK_STRIDE == 0)
+        mark_copy(&in->marks[in->written / MARK_STRIDE % MARKS],
+                  (struct mark){in->decoder, in->input.position, in->written});
+
+    int r = decoder_fill(in->decoder, block, size, filled, err);
+    in->written += *filled;
+    return r;
+}
+
 struct supply inflater_supply(struct inflater *inflater)
 {
-    return (struct supply){decoder_fill, inflater->decoder};
+    return (struct supply){fill, inflater};
 }
 
 enum compression compression_at(int fd, uint64_t offset)

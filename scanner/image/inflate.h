@@ -13,3 +13,14 @@ struct inflater *inflater_new(struct conveyor *input, enum compression compressi
 void inflater_free(struct inflater **inflater);
 /* Gives every gzip member or other frame in turn, as one stream. */
 struct supply inflater_supply(struct inflater *inflater);
+
+/* A decoder as it was when it had read and written so many bytes. */
+struct mark {
+    struct decoder *decoder;
+    uint64_t read;
+    uint64_t written;
+};
+
+bool inflater_has_marks(const struct inflater *inflater);
+/* For the reader of its conveyor, whose last byte is the one before `position`. */
+void inflater_mark_before(const struct inflater *inflater, uint64_t position, struct mark *out);

@@ -1,7 +1,18 @@
 #include "scanner/image/layer.h"
 
 #include "scanner/base/limits.h"
+#include "scanner/files/crew.h"
+#include "scanner/image/rewind.h"
 #include "scanner/image/tarstream.h"
+
+#define WORTH_HANDING (8 * KIB)
+
+struct reader {
+    struct tarstream stream;
+    struct content content;
+    struct rewind *rewind; /* or NULL */
+    struct crew *crew;     /* or NULL */
+};
 
 void layer_end_codec(struct wire *wire, struct layer_end *end)
 {
@@ -29,8 +40,23 @@ static uint32_t file_type(uint8_t type)
     }
 }
 
-static int read_entry(struct tar *tar, struct content *content, struct error *err)
+/* Handing a file over costs a copy. That pays if it must be decompressed, or if the stream waits.
+ */
+static bool is_for_crew(struct reader *reader, const struct file_fact *fact)
 {
+    const struct tarstream *stream = &reader->stream;
+    const struct tar *tar = &stream->tar;
+
+    return reader->crew && S_ISREG(fact->file.mode) && fact->size >= WORTH_HANDING &&
+           fact->size <= WHOLE_FILE && !tar->entry.sparse && tar->entry.xattrs.count == 0 &&
+           (compression_of(tar->block) || conveyor_is_ahead(stream->inflated ?: stream->stored)) &&
+           crew_has_room(reader->crew, fact->size);
+}
+
+static int read_entry(struct reader *reader, struct error *err)
+{
+    struct content *content = &reader->content;
+    struct tar *tar = &reader->stream.tar;
     const struct tar_entry *entry = &tar->entry;
     struct file_fact fact = {
         .path = entry->path,
@@ -46,6 +72,15 @@ static int read_entry(struct tar *tar, struct content *content, struct error *er
     if (strlen(entry->path) > LIMIT_PATH || strlen(entry->link) > LIMIT_PATH)
         return error_set(err, -ENAMETOOLONG, "a path in it is over %d bytes", LIMIT_PATH);
 
+    if (reader->crew)
+        crew_catch_up(reader->crew, content);
+    if (is_for_crew(reader, &fact))
+        return crew_take(reader->crew, &fact, tar_feed(tar), err);
+    content->encore = (struct encore){0};
+    if (reader->rewind && entry->size > WHOLE_FILE && !entry->sparse) {
+        rewind_remember(reader->rewind, tar->position);
+        content->encore = (struct encore){rewind_start, reader->rewind};
+    }
     content_begin(content, &fact);
     LIST_EACH(xattr, entry->xattrs)
         content_xattr(content, xattr->name, xattr->value);
@@ -55,22 +90,34 @@ static int read_entry(struct tar *tar, struct content *content, struct error *er
     return r;
 }
 
+static void reader_clear(struct reader *reader)
+{
+    crew_free(&reader->crew);
+    rewind_free(&reader->rewind);
+    tarstream_close(&reader->stream);
+    content_clear(&reader->content);
+}
+
 void layer_read(struct supply supply, enum algorithm stored, enum algorithm inflated,
                 struct reading reading, struct channel *channel)
 {
-    AUTO(content_clear) struct content content = {.reading = reading, .channel = channel};
-    AUTO(tarstream_close) struct tarstream stream = {0};
+    AUTO(reader_clear)
+    struct reader reader = {.content = {.reading = reading, .channel = channel},
+                            .crew = crew_new(reading, channel)};
     AUTO_ARENA struct arena arena = {0};
-
+    struct span blob = supply_span(supply);
     struct layer_end end = {0};
     struct error err = {0};
     int r = 0;
 
-    tarstream_open(&stream, supply, stored, inflated);
-    while (r == 0 && (r = tar_next(&stream.tar, &err)) > 0)
-        r = read_entry(&stream.tar, &content, &err);
+    tarstream_open(&reader.stream, supply, stored, inflated, reading.cpus);
+    reader.rewind = rewind_new(blob, reader.stream.inflater);
+    while (r == 0 && (r = tar_next(&reader.stream.tar, &err)) > 0)
+        r = read_entry(&reader, &err);
+    if (reader.crew)
+        crew_finish(reader.crew, &reader.content);
     if (r == 0)
-        r = tarstream_finish(&stream, &arena, &end.stored, &end.inflated, &err);
+        r = tarstream_finish(&reader.stream, &arena, &end.stored, &end.inflated, &err);
 
     end.damage = r < 0 ? err.message : NULL;
     layer_end_codec(channel_begin(channel, MESSAGE_LAYER_END), &end);

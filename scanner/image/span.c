@@ -45,6 +45,12 @@ struct supply span_supply(struct span *span)
     return (struct supply){fill_from_span, span};
 }
 
+struct span supply_span(struct supply supply)
+{
+    return supply.fill == fill_from_span ? *(struct span *)supply.context
+                                         : (struct span){.fd = -1, .size = SIZE_UNKNOWN};
+}
+
 int write_all(int fd, struct cursor bytes, struct error *err)
 {
     int r = buffer_write_fd(&(struct buffer){.data = (char *)bytes.at, .len = bytes.left}, fd);

@@ -16,6 +16,8 @@ struct span {
 MUST_USE int span_read(struct span *span, uint8_t *block, size_t size, size_t *filled,
                        struct error *err);
 struct supply span_supply(struct span *span);
+/* All that is left of it, if it is a span's. Else a span of SIZE_UNKNOWN. */
+struct span supply_span(struct supply supply);
 
 MUST_USE int write_all(int fd, struct cursor bytes, struct error *err);
 /* Writes all that the supply gives to `fd`, or with -1 only counts it. */

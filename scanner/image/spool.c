@@ -10,7 +10,8 @@ static int run_spool(const void *context, struct channel *channel, struct error 
 {
     const int *ends = context;
     struct span span = {ends[0], 0, SIZE_UNKNOWN};
-    AUTO(conveyor_free) struct conveyor *input = conveyor_start(span_supply(&span), ALGORITHM_NONE);
+    AUTO(conveyor_free)
+    struct conveyor *input = conveyor_start(span_supply(&span), ALGORITHM_NONE, 0);
     AUTO(inflater_free)
     struct inflater *inflater = inflater_new(input, compression_of(conveyor_peek(input)));
     uint64_t size = 0;

@@ -1,110 +1,80 @@
 #include "scanner/image/stack.h"
 
-#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/files/merge.h"
-#include "scanner/image/layer.h"
-#include "scanner/image/span.h"
+#include "scanner/files/ownership.h"
+#include "scanner/image/layer_job.h"
 
 #define REMEDY  "save or copy the image again"
 #define FOREIGN "is a foreign layer, whose URL is never fetched"
 
-struct task {
-    const struct stack *stack;
-    const struct layer_plan *plan;
-    struct job *job; /* shared by the layers that are one blob. NULL if there is none to run */
-    bool last_use;
+/* One layer of the image. Those that are one blob share the first one's job. */
+struct slot {
+    struct layer_task task; /* first: a job gets back to the slot by it */
+    struct merger *merger;
+    struct slot *first;
+    size_t users;    /* of its job's output, that are not merged yet */
+    struct job *job; /* or NULL */
+    struct buffer cached;
+    struct cursor fresh; /* its messages, if they were read in this run and are sound */
 };
 
-typedef LIST(struct cursor) stream_list;
+struct merger {
+    const struct stack *stack;
+    struct facts *facts;
+    struct arena arena;
+    LIST(struct cursor) scanned;
+    struct slot *slots;
+    size_t count;
+    size_t merged;
+};
 
-static int feed_layer(const void *context, int fd, struct error *err)
+/* A registry is not asked for a cached layer, and so cannot object to the size. */
+static const char *name_in_cache(struct merger *m, const struct layer_plan *plan)
 {
-    const struct task *task = context;
-    AUTO(fetcher_stop) struct fetcher fetcher;
-
-    fetcher_start(&fetcher, task->stack->remote);
-    return fetch_layer(&fetcher, task->plan->digest, task->plan->blob.size, fd, err);
+    return arena_printf(&m->arena, "%s %s %llu", plan->digest ?: plan->diff_id, plan->diff_id,
+                        plan->blob.place == BLOB_IN_REGISTRY ? (unsigned long long)plan->blob.size
+                                                             : 0);
 }
 
-static int run_layer(const void *context, struct channel *channel, struct error *err)
+/* Cuts the first worker's messages into one stream for each layer that it scanned. */
+static void split_scanned(struct merger *m)
 {
-    const struct task *task = context;
-    const struct layer_plan *plan = task->plan;
-    struct span span = {task->stack->fd, plan->blob.offset, plan->blob.size};
-    enum algorithm inflated = digest_label_algorithm(plan->diff_id);
-    AUTO_FD int fd = -1;
-
-    if (plan->blob.place == BLOB_IN_FOLDER) {
-        span.fd = fd = blob_open(task->stack->fd, plan->blob.name, &span.size, err);
-        if (fd < 0)
-            return fd;
-    }
-
-    int r = channel_confine(channel, DUTY_STREAM, ANYWHERE, err);
-    if (r < 0)
-        return r;
-
-    /* Without SHA instructions, a second digest would take longer than all else together. */
-    bool one_will_do =
-        plan->digest && !text_equals(plan->digest, plan->diff_id) && span.size > LIMIT_TWO_DIGESTS;
-    if (plan->blob.place == BLOB_IN_REGISTRY)
-        span = (struct span){STDIN_FILENO, 0, SIZE_UNKNOWN};
-    layer_read(span_supply(&span), digest_label_algorithm(plan->digest) ?: inflated,
-               one_will_do ? ALGORITHM_NONE : inflated, task->stack->reading, channel);
-    return 0;
-}
-
-/* Cuts messages into one stream for each layer, and finds the last layer's end. */
-static stream_list split_layers(struct arena *arena, struct cursor messages, struct cursor *end)
-{
-    stream_list streams = {0};
+    struct cursor messages = m->stack->scanned;
     struct cursor rest = messages;
     enum message type = MESSAGE_HELLO;
 
     for (struct cursor body; wire_next(&rest, &type, &body);) {
         if (type != MESSAGE_LAYER_END)
             continue;
-        LIST_PUSH(arena, streams, cursor_slice(messages, 0, messages.left - rest.left));
+        LIST_PUSH(&m->arena, m->scanned, cursor_slice(messages, 0, messages.left - rest.left));
         messages = rest;
-        *end = body;
     }
-    return streams;
 }
 
-/* Why the layer is not what the image says it is, or NULL. */
-static const char *verify(struct arena *arena, const struct layer_plan *plan, struct cursor stream)
+static bool is_recalled(const struct slot *slot)
 {
-    struct wire wire = {.arena = arena};
-    struct layer_end end = {0};
+    struct cursor body;
 
-    split_layers(arena, stream, &wire.in);
-    layer_end_codec(&wire, &end);
-    if (wire.failed)
-        return "its worker did not finish";
-    if (end.damage)
-        return end.damage;
-    if (plan->digest && !text_equals(plan->digest, end.stored))
-        return "its content has another digest";
-    if ((end.inflated || !plan->digest) && !text_equals(plan->diff_id, end.inflated))
-        return arena_printf(arena, "its tar does not have the digest %s that the config states",
-                            plan->diff_id);
-    return NULL;
+    return slot->task.cached &&
+           (!slot->job || (slot->job->end == JOB_DONE &&
+                           last_message(buffer_view(&slot->job->output), MESSAGE_CACHED, &body)));
 }
 
-static void merge_layer(struct facts *facts, const struct task *task, const stream_list *scanned,
-                        int index)
+static void merge_layer(struct merger *m, struct slot *slot, int index)
 {
-    const struct layer_plan *plan = task->plan;
-    const struct job *job = task->job;
+    struct facts *facts = m->facts;
+    const struct layer_plan *plan = slot->task.plan;
+    const struct job *job = slot->first->job;
     const char *name =
-        arena_printf(&facts->arena, "layer %d (%s)", index, plan->digest ?: plan->diff_id);
+        arena_printf(&m->arena, "layer %d (%s)", index, plan->digest ?: plan->diff_id);
+    bool recalled = is_recalled(slot->first);
     struct cursor stream = cursor_of("");
 
-    if (job) {
-        stream = buffer_view(&job->output);
-    } else if (plan->blob.place == BLOB_SCANNED && plan->blob.offset < scanned->count) {
-        stream = scanned->items[plan->blob.offset];
+    if (recalled || job) {
+        stream = buffer_view(recalled ? &slot->first->cached : &job->output);
+    } else if (plan->blob.place == BLOB_SCANNED && plan->blob.offset < m->scanned.count) {
+        stream = m->scanned.items[plan->blob.offset];
     } else if (plan->blob.place == BLOB_NOT_A_TAR) {
         facts_lose_files(facts, GAP_DAMAGED, index, "%s: it is not a tar archive; " REMEDY, name);
         return;
@@ -116,70 +86,147 @@ static void merge_layer(struct facts *facts, const struct task *task, const stre
     }
 
     merge_files(facts, stream, index);
-    if (job && job->end == JOB_STARVED && plan->foreign) {
+
+    const char *damage = layer_verify(&m->arena, plan, stream);
+    if (job && job->end == JOB_STARVED && plan->foreign)
         facts_lose_files(facts, GAP_MISSING, index, "%s " FOREIGN ", and %s", name,
                          job->why.message);
-        return;
-    }
-    if (job && job->end != JOB_DONE) {
+    else if (job && job->end != JOB_DONE)
         facts_lose_files(facts, job_gap_kind(job), index, "%s was not read to its end: %s", name,
                          job->why.message);
-        return;
-    }
-
-    const char *damage = verify(&facts->arena, plan, stream);
-    if (damage)
+    else if (damage)
         facts_lose_files(facts, GAP_DAMAGED, index, "%s: %s; %s", name, damage,
-                         task->stack->remote ? "push the image again" : REMEDY);
+                         m->stack->remote ? "push the image again" : REMEDY);
+    else if (!recalled && m->stack->recall.cache)
+        slot->fresh = stream;
 }
 
-/* Gives each blob that is still to be read one job. Returns how many there are. */
-static size_t plan_jobs(const struct stack *stack, struct task *tasks, struct job *jobs)
+static void release(struct slot *slot)
 {
-    AUTO_MAP struct map latest = {0};
-    size_t count = 0;
+    buffer_clear(&slot->cached);
+    if (slot->job)
+        buffer_clear(&slot->job->output);
+}
 
-    for (size_t i = 0; i < stack->description->layers.count; i++) {
-        const struct layer_plan *plan = &stack->description->layers.items[i];
-        struct task *twin = map_get(&latest, cursor_of(plan->blob.name));
-        bool is_remote = stack->remote && plan->blob.place == BLOB_IN_REGISTRY;
+static void merge_those_ready(struct merger *m)
+{
+    for (; m->merged < m->count; m->merged++) {
+        struct slot *slot = &m->slots[m->merged];
 
-        tasks[i] = (struct task){.stack = stack, .plan = plan};
-        if (plan->blob.place != BLOB_IN_FILE && plan->blob.place != BLOB_IN_FOLDER && !is_remote)
-            continue;
-        if (twin) {
-            twin->last_use = false;
-            tasks[i].job = twin->job;
-        } else {
-            tasks[i].job = &jobs[count++];
-            *tasks[i].job = (struct job){.run = run_layer,
-                                         .context = &tasks[i],
-                                         .duty = DUTY_PENDING,
-                                         .keeps = {1, {stack->fd}},
-                                         .feed = is_remote ? feed_layer : NULL};
-        }
-        tasks[i].last_use = true;
-        map_put(&latest, cursor_of(plan->blob.name), &tasks[i]);
+        if (slot->first->job && !slot->first->job->ended)
+            return;
+        merge_layer(m, slot, (int)m->merged);
+        if (--slot->first->users == 0 && !slot->first->fresh.at && !slot->fresh.at)
+            release(slot->first);
     }
-    return count;
+}
+
+static void on_end(void *context, struct job *job)
+{
+    merge_those_ready(((const struct slot *)job->context)->merger);
+}
+
+/* The layer whose turn it is can be merged while it is read, unless its messages are needed again.
+ */
+static bool take_early(const struct job *job, struct cursor messages)
+{
+    const struct slot *slot = job->context;
+    struct merger *m = slot->merger;
+
+    if (slot != &m->slots[m->merged] || slot->users > 1 || m->stack->recall.cache ||
+        m->facts->tree_partial)
+        return false;
+    merge_files(m->facts, messages, (int)m->merged);
+    return true;
+}
+
+/* True if the slot needs a job. */
+static bool plan_slot(struct merger *m, struct slot *slot, const struct cache *cache)
+{
+    const struct layer_plan *plan = slot->task.plan;
+    enum blob_place place = plan->blob.place;
+
+    if (place != BLOB_IN_FILE && place != BLOB_IN_FOLDER &&
+        !(place == BLOB_IN_REGISTRY && m->stack->remote))
+        return false;
+    if (cache && cache_load(cache, name_in_cache(m, plan), &slot->cached))
+        slot->task.cached = layer_stored_digest(&m->arena, buffer_view(&slot->cached));
+    return !slot->task.cached || place != BLOB_IN_REGISTRY;
+}
+
+static void read_layers(struct merger *m, const struct cache *cache, struct pool pool)
+{
+    const struct stack *stack = m->stack;
+    struct job *jobs = arena_alloc(&m->arena, m->count * sizeof(*jobs));
+    AUTO_MAP struct map by_name = {0};
+    size_t job_count = 0;
+
+    for (size_t i = 0; i < m->count; i++) {
+        const struct layer_plan *plan = &stack->description->layers.items[i];
+        struct slot *slot = &m->slots[i];
+
+        *slot = (struct slot){.task = {plan, stack->fd, stack->remote, stack->reading, NULL},
+                              .merger = m,
+                              .first = map_get(&by_name, cursor_of(plan->blob.name)) ?: slot};
+        slot->first->users++;
+        map_put(&by_name, cursor_of(plan->blob.name), slot->first);
+        if (slot->first != slot || !plan_slot(m, slot, cache))
+            continue;
+        slot->job = &jobs[job_count++];
+        *slot->job = layer_job(&slot->task);
+        slot->job->take = take_early;
+    }
+
+    m->merged = 0;
+    pool.on_end = on_end;
+    pool_run(&pool, jobs, job_count);
+    merge_those_ready(m);
+    if (stack->damage && !m->facts->tree_partial)
+        facts_lose_files(m->facts, GAP_DAMAGED, NO_LAYER, "%s", stack->damage);
+    ownership_settle(m->facts);
+}
+
+/* False if the cache gave a layer that must be read afresh. */
+static bool update_cache(struct merger *m)
+{
+    const struct recall *recall = &m->stack->recall;
+    bool *needs_ids = arena_alloc(&m->arena, m->count + 1);
+    bool suffices = !recall->review || recall->review(recall->context, m->facts, needs_ids);
+
+    for (size_t i = 0; recall->cache && i < m->count; i++) {
+        const char *name = name_in_cache(m, m->slots[i].task.plan);
+
+        if (needs_ids[i])
+            cache_remove(recall->cache, name);
+        else if (m->slots[i].fresh.at)
+            cache_store(recall->cache, name, m->slots[i].fresh);
+    }
+    if (recall->cache)
+        cache_trim(recall->cache);
+    for (size_t i = 0; i < m->count; i++)
+        release(&m->slots[i]);
+    return suffices;
 }
 
 void stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts)
 {
-    AUTO_ARENA struct arena scratch = {0};
-    size_t count = stack->description->layers.count;
-    struct task *tasks = arena_alloc(&scratch, count * sizeof(*tasks));
-    struct job *jobs = arena_alloc(&scratch, count * sizeof(*jobs));
-    stream_list scanned = split_layers(&scratch, stack->scanned, &(struct cursor){0});
+    struct merger m = {.stack = stack, .facts = facts, .count = stack->description->layers.count};
 
-    pool_run(pool, jobs, plan_jobs(stack, tasks, jobs));
-    for (size_t i = 0; i < count; i++) {
-        const struct layer_plan *plan = tasks[i].plan;
-
+    LIST_EACH(plan, stack->description->layers)
         LIST_PUSH(&facts->arena, facts->layers,
                   (struct layer){plan->digest ?: plan->diff_id, plan->instruction});
-        merge_layer(facts, &tasks[i], &scanned, (int)i);
-        if (tasks[i].last_use)
-            buffer_clear(&tasks[i].job->output);
+    m.slots = arena_alloc(&m.arena, m.count * sizeof(*m.slots));
+    split_scanned(&m);
+
+    struct facts before = *facts;
+    read_layers(&m, stack->recall.cache, *pool);
+    if (!update_cache(&m)) {
+        tree_clear(&facts->tree);
+        before.arena = facts->arena;
+        *facts = before;
+        tree_init(&facts->tree);
+        read_layers(&m, NULL, *pool);
+        update_cache(&m);
     }
+    arena_clear(&m.arena);
 }

@@ -1,8 +1,18 @@
 /* Reads an image's layers side by side, verifies them, and merges them in order. */
 #pragma once
 
+#include "scanner/image/cache.h"
 #include "scanner/image/description.h"
 #include "scanner/worker/pool.h"
+
+/* The id of a guessable secret is good for one run, and is never stored. So a layer whose report
+ * needs such an id cannot come from the cache, and only the whole tree tells which those are. */
+struct recall {
+    struct cache *cache; /* or NULL */
+    /* Sets `needs_ids` for each such layer. False if one of those ids is blank. */
+    bool (*review)(const void *context, struct facts *facts, bool *needs_ids);
+    const void *context;
+};
 
 struct stack {
     const struct description *description;
@@ -10,7 +20,10 @@ struct stack {
     struct cursor scanned; /* the messages of the worker that made the description */
     struct reading reading;
     const struct remote *remote; /* or NULL */
+    struct recall recall;
+    const char *damage; /* to the archive around the layers, as a gap's reason. Or NULL */
 };
 
-/* A layer that cannot be read whole, or has the wrong digest, becomes a gap. */
+/* Leaves the tree with its ownership settled. A layer that cannot be read whole, or has the wrong
+ * digest, becomes a gap. */
 void stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts);

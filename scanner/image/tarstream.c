@@ -6,14 +6,16 @@ static int next_block(void *context, struct cursor *block, struct error *err)
 }
 
 void tarstream_open(struct tarstream *stream, struct supply supply, enum algorithm stored,
-                    enum algorithm inflated)
+                    enum algorithm inflated, size_t cpus)
 {
-    *stream = (struct tarstream){.stored = conveyor_start(supply, stored)};
+    size_t threads = cpus < 2 ? 0 : cpus == 2 ? 1 : 2;
+
+    *stream = (struct tarstream){.stored = conveyor_start(supply, stored, threads)};
 
     enum compression compression = compression_of(conveyor_peek(stream->stored));
     if (compression != COMPRESSION_NONE || (inflated && stored != inflated)) {
         stream->inflater = inflater_new(stream->stored, compression);
-        stream->inflated = conveyor_start(inflater_supply(stream->inflater), inflated);
+        stream->inflated = conveyor_start(inflater_supply(stream->inflater), inflated, threads);
     }
     stream->tar.input =
         (struct tar_input){.next = next_block, .context = stream->inflated ?: stream->stored};

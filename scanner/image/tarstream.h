@@ -4,7 +4,7 @@
  *       |          |
  *     digest     digest
  *
- * Each of these is a thread. */
+ * Each of these is a thread, where there are CPUs for them. */
 #pragma once
 
 #include "scanner/archive/tar.h"
@@ -20,7 +20,7 @@ struct tarstream {
 
 /* The algorithms are for the bytes as stored, and for the tar within. */
 void tarstream_open(struct tarstream *stream, struct supply supply, enum algorithm stored,
-                    enum algorithm inflated);
+                    enum algorithm inflated, size_t cpus);
 /* Reads to the very end, past the tar's own end marker, and gives the digests asked for. */
 MUST_USE int tarstream_finish(struct tarstream *stream, struct arena *arena, const char **stored,
                               const char **inflated, struct error *err);

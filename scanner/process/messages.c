@@ -142,17 +142,3 @@ void learn_values(struct arena *arena, struct cursor output, struct matcher *mat
             matcher_learn(matcher, &secret, wire.in);
     }
 }
-
-bool last_message(struct cursor output, enum message type, struct cursor *body)
-{
-    enum message next = MESSAGE_HELLO;
-    bool found = false;
-
-    for (struct cursor candidate; wire_next(&output, &next, &candidate);) {
-        if (next == type) {
-            *body = candidate;
-            found = true;
-        }
-    }
-    return found;
-}

@@ -16,5 +16,3 @@ void codec_memory(struct wire *wire, struct process *process);
 void send_value(struct channel *channel, struct secret secret, struct cursor value);
 /* Hands each such message in a worker's output to the matcher. */
 void learn_values(struct arena *arena, struct cursor output, struct matcher *matcher);
-/* The body of the last whole message of that type. False if there is none. */
-MUST_USE bool last_message(struct cursor output, enum message type, struct cursor *body);

@@ -21,7 +21,7 @@ static int add_inflated(int fd, const char *name, struct span stored, struct err
     for (int pass = 0; r == 0 && pass < 2; pass++) {
         struct span span = stored;
         AUTO(conveyor_free)
-        struct conveyor *input = conveyor_start(span_supply(&span), ALGORITHM_NONE);
+        struct conveyor *input = conveyor_start(span_supply(&span), ALGORITHM_NONE, 0);
         AUTO(inflater_free) struct inflater *inflater = inflater_new(input, COMPRESSION_ZSTD);
         struct supply supply = inflater_supply(inflater);
 

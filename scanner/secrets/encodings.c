@@ -2,6 +2,9 @@
 
 #include <ctype.h>
 #include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "scanner/base/base64.h"
 
@@ -24,11 +27,47 @@ static bool is_wide_word(uint64_t word)
     return !(word & 0xff80 * each) && ((word + (0x80 - '\t') * each) & 0x80 * each) == 0x80 * each;
 }
 
+#ifdef __SSE2__
+/* Steps over strides that have no wide word, four at a time. Every x86-64 has SSE2. */
+static size_t skip_narrow(struct cursor bytes, size_t at)
+{
+    /* Adding this takes 9 to 127, and nothing else, to the lowest 119 values of a signed half. */
+    const __m128i shift = _mm_set1_epi16(INT16_MAX - '\t' + 1);
+    const __m128i bound = _mm_set1_epi16(INT16_MIN + 0x80 - '\t');
+
+    for (; at + 4 * (size_t)WIDE_STRIDE <= bytes.left; at += 4 * (size_t)WIDE_STRIDE) {
+        const __m128i *strides = (const void *)(bytes.at + at);
+        __m128i fits[2][2];
+
+        for (size_t pair = 0; pair < 2; pair++) {
+            __m128i words = _mm_unpacklo_epi64(_mm_loadu_si128(&strides[2 * pair]),
+                                               _mm_loadu_si128(&strides[2 * pair + 1]));
+            __m128i turned = _mm_or_si128(_mm_srli_epi64(words, 8), _mm_slli_epi64(words, 56));
+
+            fits[0][pair] = _mm_cmplt_epi16(_mm_add_epi16(words, shift), bound);
+            fits[1][pair] = _mm_cmplt_epi16(_mm_add_epi16(turned, shift), bound);
+        }
+
+        __m128i all = _mm_set1_epi32(-1);
+        if (_mm_movemask_epi8(
+                _mm_or_si128(_mm_cmpeq_epi32(_mm_packs_epi16(fits[0][0], fits[0][1]), all),
+                             _mm_cmpeq_epi32(_mm_packs_epi16(fits[1][0], fits[1][1]), all))))
+            break;
+    }
+    return at;
+}
+#else
+static size_t skip_narrow(struct cursor bytes, size_t at)
+{
+    return at;
+}
+#endif
+
 /* Where a wide character is, at or after `at`. Looking at one word in two is what makes it cheap.
  */
 static size_t find_wide(struct cursor bytes, size_t at)
 {
-    for (; at + sizeof(uint64_t) <= bytes.left; at += WIDE_STRIDE) {
+    for (at = skip_narrow(bytes, at); at + sizeof(uint64_t) <= bytes.left; at += WIDE_STRIDE) {
         uint64_t word = 0;
 
         memcpy(&word, bytes.at + at, sizeof(word));
@@ -58,8 +97,9 @@ bool encoded_next_wide(struct cursor bytes, struct encoded *found)
             continue;
 
         buffer_truncate(&found->text, 0);
-        for (size_t i = first; i <= last; i += 2)
-            buffer_append(&found->text, &bytes.at[i], 1);
+        buffer_append(&found->text, &bytes.at[first], (last - first) / 2 + 1);
+        for (size_t i = 0; i < found->text.len; i++)
+            found->text.data[i] = (char)bytes.at[first + 2 * i];
         return true;
     }
     return false;
@@ -87,14 +127,30 @@ static size_t value_length(struct cursor c)
     return c.left - rest.left;
 }
 
+static bool leads_a_value(uint8_t byte)
+{
+    return byte == ' ' || byte == '"' || byte == '\'' || byte == '\t' || byte == '\r' ||
+           byte == '\n' || byte == '|' || byte == '>' || byte == '-';
+}
+
+/* The next colon or equals sign. `signs` keeps where each of the two is next. */
+static size_t find_sign(struct cursor bytes, size_t at, size_t *signs)
+{
+    for (size_t i = 0; i < 2; i++) {
+        struct cursor rest = cursor_from(bytes, at);
+
+        if (signs[i] <= at)
+            signs[i] = at + cursor_until(&rest, ":="[i]).left;
+    }
+    return LESSER(signs[0], signs[1]);
+}
+
 bool encoded_next_base64(struct cursor bytes, struct encoded *found)
 {
-    for (size_t at = found->end; at < bytes.left; at++) {
-        if (bytes.at[at] != ':' && bytes.at[at] != '=')
-            continue;
-
+    for (size_t at = found->end; (at = find_sign(bytes, at, found->signs)) < bytes.left; at++) {
         struct cursor value = cursor_from(bytes, at + 1);
-        cursor_skip_any(&value, " \t\r\n\"'|>-");
+        while (leads_a_value(cursor_peek(value, 0)))
+            cursor_advance(&value, 1);
         cursor_skip(&value, "Basic ");
         at = bytes.left - value.left - 1;
 

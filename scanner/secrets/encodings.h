@@ -6,6 +6,7 @@
 struct encoded {
     size_t start; /* in the bytes that were searched */
     size_t end;
+    size_t signs[2];    /* for the search of base64 */
     struct buffer text; /* the caller clears it */
 };
 

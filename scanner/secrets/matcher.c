@@ -26,6 +26,7 @@ struct matcher {
     struct secret_format *patterns;
     size_t *latest; /* for each pattern, 1 + the index of its last match in this scan */
     uint8_t key[SHA256_SIZE];
+    bool is_copy; /* it shares `anchors`, `custom` and `patterns` */
 
     struct cursor bytes; /* the scan in progress */
     enum text_kind kind;
@@ -389,6 +390,23 @@ int matcher_new(const struct policy *policy, struct matcher **out, struct error 
     return r;
 }
 
+struct matcher *matcher_copy(const struct matcher *original)
+{
+    struct matcher *m = memory_check(calloc(1, sizeof(*m)));
+
+    *m = (struct matcher){.policy = original->policy,
+                          .anchors = original->anchors,
+                          .custom = original->custom,
+                          .shapes = shapes_new(),
+                          .patterns = original->patterns,
+                          .is_copy = true};
+    m->latest = arena_alloc(&m->arena, m->policy->secret_patterns.count * sizeof(*m->latest));
+    memcpy(m->key, original->key, sizeof(m->key));
+    if (hs_clone_scratch(original->scratch, &m->scratch) != HS_SUCCESS)
+        error_fatal("out of memory");
+    return m;
+}
+
 void matcher_learn(struct matcher *m, const struct secret *secret, struct cursor value)
 {
     sought_add(&m->sought, secret, value);
@@ -431,8 +449,10 @@ void matcher_free(struct matcher **matcher)
         return;
     matcher_forget(m);
     hs_free_scratch(m->scratch);
-    hs_free_database(m->anchors);
-    hs_free_database(m->custom);
+    if (!m->is_copy) {
+        hs_free_database(m->anchors);
+        hs_free_database(m->custom);
+    }
     shapes_free(m->shapes);
     arena_clear(&m->arena);
     free(m);

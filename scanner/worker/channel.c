@@ -38,6 +38,8 @@ void channel_replay(struct channel *channel, struct cursor messages)
 
 void channel_flush(struct channel *channel)
 {
+    if (channel->fd == CHANNEL_HELD)
+        return;
     if (buffer_write_fd(&channel->pending, channel->fd) < 0)
         _exit(EXIT_FAILURE);
     channel->sent += channel->pending.len;
@@ -48,6 +50,8 @@ void channel_flush(struct channel *channel)
 void channel_progress(struct channel *channel, size_t bytes)
 {
     atomic_fetch_add_explicit(&channel->meter->bytes, bytes, memory_order_relaxed);
+    if (channel->fd == CHANNEL_HELD)
+        return;
     if (channel->pending.len == 0 && deadline_passed(channel->flushed + PULSE_MILLISECONDS)) {
         channel_begin(channel, MESSAGE_PULSE);
         channel_end(channel);

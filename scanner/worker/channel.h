@@ -13,8 +13,10 @@ struct meter {
     atomic_uint_fast64_t bytes;
 };
 
+#define CHANNEL_HELD (-1)
+
 struct channel {
-    int fd;
+    int fd; /* with CHANNEL_HELD, all stays pending */
     struct meter *meter;
     struct buffer pending;
     struct wire wire;

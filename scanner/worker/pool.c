@@ -145,6 +145,26 @@ static void conclude(struct job *job, int status)
     }
 }
 
+static void offer(struct job *job)
+{
+    struct cursor rest = buffer_view(&job->output);
+    enum message type = MESSAGE_HELLO;
+    struct cursor body;
+
+    if (!job->take || !wire_next(&rest, &type, &body) || !job->take(job, cursor_of("")))
+        return;
+
+    size_t start = job->output.len - rest.left; /* the greeting stays, for `conclude` */
+    size_t end = start;
+    while (wire_next(&rest, &type, &body) &&
+           (type == MESSAGE_FILE || type == MESSAGE_GAP || type == MESSAGE_PULSE))
+        end = job->output.len - rest.left;
+    if (end == start || !job->take(job, cursor_slice(buffer_view(&job->output), start, end)))
+        return;
+    memmove(&job->output.data[start], &job->output.data[end], job->output.len - end);
+    buffer_truncate(&job->output, job->output.len - (end - start));
+}
+
 static void receive(struct job *job)
 {
     char block[64 * KIB];
@@ -154,8 +174,9 @@ static void receive(struct job *job)
     if (got <= 0) {
         conclude(job, child_wait(&job->child));
         dismiss_feeder(job);
-    } else if (job->output.len < LIMIT_WORKER_OUTPUT) {
+    } else if ((job->received += (size_t)got) < LIMIT_WORKER_OUTPUT) {
         buffer_append(&job->output, block, (size_t)got);
+        offer(job);
     } else {
         child_stop(&job->child);
         job->end = JOB_CRASHED;

@@ -25,6 +25,9 @@ struct job {
     /* Or NULL. It runs in a process of its own, for as long as the worker does, and writes the
      * worker's standard input. So it can hold what the worker must not, such as a socket. */
     program_function *feed;
+    /* Or NULL. It is offered the files and gaps that have come so far. If it returns true, they
+     * leave `output`, which so stays small. */
+    bool (*take)(const struct job *job, struct cursor messages);
     int patience; /* seconds that it may send nothing, or 0 for any time */
     int lifetime; /* seconds that it may take in all, likewise */
 
@@ -33,6 +36,7 @@ struct job {
     bool ended;
     struct error why; /* unless it is done */
     struct buffer output;
+    uint64_t received;
     struct child child;
     struct program feeder;
     int64_t heard;    /* when */

@@ -139,3 +139,17 @@ bool wire_next(struct cursor *stream, enum message *type, struct cursor *body)
     *stream = rest;
     return true;
 }
+
+bool last_message(struct cursor output, enum message type, struct cursor *body)
+{
+    enum message next = MESSAGE_HELLO;
+    bool found = false;
+
+    for (struct cursor candidate; wire_next(&output, &next, &candidate);) {
+        if (next == type) {
+            *body = candidate;
+            found = true;
+        }
+    }
+    return found;
+}

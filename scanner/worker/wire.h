@@ -25,6 +25,7 @@ enum message {
     MESSAGE_TRAFFIC,
     MESSAGE_LOG,
     MESSAGE_SPAN,
+    MESSAGE_CACHED,
     MESSAGE_CONTAINER,
     MESSAGE_REPORT,
     MESSAGE_ORDER, /* from here to MESSAGE_FACTS, see scanner/run/order.h */
@@ -73,3 +74,5 @@ size_t wire_open(struct buffer *out, enum message type);
 void wire_close(struct buffer *out, size_t opened);
 /* Splits off the next whole message. False at the end, or before one that was cut short. */
 MUST_USE bool wire_next(struct cursor *stream, enum message *type, struct cursor *body);
+/* The body of the last whole message of that type. False if there is none. */
+MUST_USE bool last_message(struct cursor output, enum message type, struct cursor *body);

@@ -17,6 +17,11 @@ static int count_up(void *context, uint8_t *block, size_t size, size_t *filled, 
     return *filled < size ? error_set(err, counter->result, "the end") : 0;
 }
 
+static size_t threads_of(void **state)
+{
+    return *(const size_t *)*state;
+}
+
 static void the_digest_covers_every_byte_even_those_not_borrowed(void **state)
 {
     static const size_t totals[] = {0, 1, BLOCK_SIZE, BLOCK_SIZE * BLOCKS_QUEUED * 3 + 1};
@@ -25,8 +30,8 @@ static void the_digest_covers_every_byte_even_those_not_borrowed(void **state)
         AUTO_ARENA struct arena arena = {0};
         struct counter counter = {.total = totals[i]};
         AUTO(conveyor_free)
-        struct conveyor *conveyor =
-            conveyor_start((struct supply){count_up, &counter}, ALGORITHM_SHA256);
+        struct conveyor *conveyor = conveyor_start((struct supply){count_up, &counter},
+                                                   ALGORITHM_SHA256, threads_of(state));
         struct cursor whole = cursor_over(arena_alloc(&arena, totals[i]), 0);
         const char *label = NULL;
         struct error err;
@@ -42,7 +47,8 @@ static void a_failure_comes_after_the_bytes_before_it(void **state)
 {
     struct counter counter = {.total = 2 * BLOCK_SIZE + 5, .result = -EIO};
     AUTO(conveyor_free)
-    struct conveyor *conveyor = conveyor_start((struct supply){count_up, &counter}, ALGORITHM_NONE);
+    struct conveyor *conveyor =
+        conveyor_start((struct supply){count_up, &counter}, ALGORITHM_NONE, threads_of(state));
     struct cursor block;
     struct error err;
     size_t seen = 0;
@@ -60,7 +66,7 @@ static void an_endless_supply_is_held_to_the_ring_and_can_be_stopped(void **stat
 {
     struct counter counter = {.total = SIZE_MAX};
     struct conveyor *conveyor =
-        conveyor_start((struct supply){count_up, &counter}, ALGORITHM_SHA256);
+        conveyor_start((struct supply){count_up, &counter}, ALGORITHM_SHA256, threads_of(state));
 
     assert_int_equal(conveyor_peek(conveyor).left, BLOCK_SIZE);
     usleep(200 * 1000); /* time to overrun, if it could */
@@ -68,6 +74,9 @@ static void an_endless_supply_is_held_to_the_ring_and_can_be_stopped(void **stat
     assert_in_range(counter.given, BLOCK_SIZE, BLOCKS_QUEUED * BLOCK_SIZE);
 }
 
-RUN(TEST(the_digest_covers_every_byte_even_those_not_borrowed),
-    TEST(a_failure_comes_after_the_bytes_before_it),
-    TEST(an_endless_supply_is_held_to_the_ring_and_can_be_stopped))
+#define WITH(name, threads) cmocka_unit_test_prestate(name, &(size_t){threads})
+#define EACH_WAY(name)      WITH(name, 0), WITH(name, 1), WITH(name, 2)
+
+RUN(EACH_WAY(the_digest_covers_every_byte_even_those_not_borrowed),
+    EACH_WAY(a_failure_comes_after_the_bytes_before_it),
+    EACH_WAY(an_endless_supply_is_held_to_the_ring_and_can_be_stopped))

@@ -1,0 +1,203 @@
+#include "scanner/image/cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "scanner/base/limits.h"
+#include "scanner/base/seal.h"
+#include "scanner/base/text.h"
+#include "scanner/image/span.h"
+#include "scanner/worker/codec.h"
+
+#define HEADER       "sbx-audit cache 1\n"
+#define ENTRY_SUFFIX ".layer"
+#define DRAFT_SUFFIX ".draft"
+#define NAME_LENGTH  (2 * (size_t)SHA256_SIZE)
+
+int cache_open(struct cache *cache, const char *path, struct error *err)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    int refusal = 0;
+
+    for (size_t len = 1; len <= strlen(path); len++)
+        if ((path[len] == '/' || !path[len]) && mkdir(arena_copy(&scratch, path, len), 0700) < 0 &&
+            errno != EEXIST)
+            refusal = refusal ?: errno;
+    cache->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (cache->fd < 0)
+        return error_system(err, errno == ENOENT && refusal ? -refusal : -errno,
+                            "cannot keep a cache in %s", path);
+    return 0;
+}
+
+void cache_close(struct cache *cache)
+{
+    fd_close(&cache->fd);
+}
+
+/* The name and the key are both made of the layer's digests, and neither gives the other away. */
+static void derive(const struct cache *cache, const char *purpose, const char *layer, uint8_t *out)
+{
+    AUTO(hasher_clear) struct hasher hasher = {0};
+
+    hasher_start(&hasher, ALGORITHM_SHA256);
+    hasher_add(&hasher, cursor_of(HEADER));
+    hasher_add(&hasher, cursor_of(purpose));
+    hasher_add(&hasher, cursor_over(cache->shape, sizeof(cache->shape)));
+    hasher_add(&hasher, cursor_of(layer));
+    hasher_finish(&hasher, out);
+}
+
+static const char *entry_name(struct arena *arena, const struct cache *cache, const char *layer)
+{
+    uint8_t digest[SHA256_SIZE];
+
+    derive(cache, "name", layer, digest);
+    return arena_printf(arena, "%s" ENTRY_SUFFIX, hex_encode(arena, digest, sizeof(digest)));
+}
+
+bool cache_load(const struct cache *cache, const char *layer, struct buffer *messages)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_FD int fd = openat(cache->fd, entry_name(&scratch, cache, layer),
+                            O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    char header[sizeof(HEADER)] = "";
+    uint8_t key[SEAL_KEY_SIZE];
+    struct stat status;
+
+    if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+        (uint64_t)status.st_size > cache->size_most || read(fd, header, strlen(HEADER)) < 0 ||
+        !text_equals(header, HEADER))
+        return false;
+    if (buffer_read_fd(messages, fd, (size_t)status.st_size) < 0)
+        buffer_clear(messages);
+    derive(cache, "seal", layer, key);
+    if (!unseal(messages, key))
+        return false;
+    (void)futimens(fd, NULL);
+    return true;
+}
+
+static void append_blanked(struct buffer *out, struct cursor body)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    struct file_fact fact = {0};
+
+    codec_file(&(struct wire){.in = body, .arena = &scratch}, &scratch, &fact);
+    LIST_EACH(secret, fact.details.secrets) {
+        if (!secret->guessable)
+            continue;
+        memset(secret->id, 0, sizeof(secret->id));
+        secret->length = 0;
+    }
+    codec_file(&(struct wire){.out = out}, NULL, &fact);
+}
+
+/* False if the layer has a gap, whose cause may pass. */
+static bool compose(struct buffer *out, struct cursor messages)
+{
+    enum message type = MESSAGE_HELLO;
+
+    for (struct cursor body; wire_next(&messages, &type, &body);) {
+        if (type == MESSAGE_GAP)
+            return false;
+        if (type != MESSAGE_FILE && type != MESSAGE_LAYER_END)
+            continue;
+
+        size_t opened = wire_open(out, type);
+        if (type == MESSAGE_FILE)
+            append_blanked(out, body);
+        else
+            buffer_append(out, body.at, body.left);
+        wire_close(out, opened);
+    }
+    return true;
+}
+
+/* No fsync: what a power cut spoils is noticed, and read afresh. */
+void cache_store(struct cache *cache, const char *layer, struct cursor messages)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_BUFFER struct buffer bytes = {0};
+    uint8_t key[SEAL_KEY_SIZE];
+    uint8_t nonce[NAME_LENGTH / 2];
+
+    if (!compose(&bytes, messages))
+        return;
+    derive(cache, "seal", layer, key);
+    seal(&bytes, key);
+    if (strlen(HEADER) + bytes.len > cache->size_most)
+        return;
+
+    random_fill(nonce, sizeof(nonce));
+
+    const char *draft =
+        arena_printf(&scratch, "%s" DRAFT_SUFFIX, hex_encode(&scratch, nonce, sizeof(nonce)));
+    AUTO_FD int fd = openat(cache->fd, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    struct error err;
+    int r = fd < 0 ? -errno : write_all(fd, cursor_of(HEADER), &err) ?: buffer_write_fd(&bytes, fd);
+
+    /* Another run's trimming may have taken the draft. */
+    if (r == 0 && renameat(cache->fd, draft, cache->fd, entry_name(&scratch, cache, layer)) < 0 &&
+        errno != ENOENT)
+        r = -errno;
+    if (r < 0) {
+        error_system(&cache->trouble, r, "a layer could not be cached");
+        (void)unlinkat(cache->fd, draft, 0);
+    }
+}
+
+void cache_remove(const struct cache *cache, const char *layer)
+{
+    AUTO_ARENA struct arena scratch = {0};
+
+    (void)unlinkat(cache->fd, entry_name(&scratch, cache, layer), 0);
+}
+
+struct stored {
+    const char *name;
+    uint64_t size;
+    struct timespec used;
+};
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    const struct stored *a = left;
+    const struct stored *b = right;
+
+    return ORDER(b->used.tv_sec, a->used.tv_sec) ?: ORDER(b->used.tv_nsec, a->used.tv_nsec);
+}
+
+/* The folder may hold the user's own files too. A killed run's draft ages like an entry. */
+static bool is_ours(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == NAME_LENGTH &&
+           text_matches(&name[NAME_LENGTH], ENTRY_SUFFIX " " DRAFT_SUFFIX);
+}
+
+void cache_trim(const struct cache *cache)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_FD int fd = openat(cache->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    LIST(struct stored) all = {0};
+    struct stat status;
+    uint64_t total = 0;
+
+    if (!folder)
+        return;
+    fd = -1; /* the stream owns it now */
+    for (const struct dirent *child; (child = readdir(folder));)
+        if (is_ours(child->d_name) &&
+            fstatat(cache->fd, child->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            LIST_PUSH(&scratch, all,
+                      (struct stored){arena_string(&scratch, child->d_name),
+                                      (uint64_t)status.st_size, status.st_mtim});
+    (void)closedir(folder);
+
+    LIST_SORT(all, compare_newest_first);
+    LIST_EACH(entry, all)
+        if ((total += entry->size) > cache->size_most)
+            (void)unlinkat(cache->fd, entry->name, 0);
+}
