@@ -28,7 +28,7 @@ static bool is_stray_source(const struct audit *audit, const struct entry *entry
 
 static void check_python_source(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         if (!entry_present(entry) || !file_is_python_source(entry->node->name, entry->file))
             continue;
         if (is_stray_source(audit, entry, out))
@@ -65,7 +65,7 @@ static void describe_python_source(const struct audit *audit, const hit_list *hi
 
 static void check_source_in_layer(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         const struct entry *newest = entry->node->entry;
 
         if (entry_present(entry) || !is_stray_source(audit, entry, out))
@@ -111,6 +111,9 @@ static const struct node *repository_of(const struct entry *entry)
 static void add_copy(const struct audit *audit, const struct entry *entry,
                      const struct inner *inner, struct evidence *out)
 {
+    if (out->overflow)
+        return;
+
     const struct node *repository = inner ? repository_of(entry) : NULL;
     struct hit hit = {
         .location = location_within(audit, entry, inner), .group = "", .subject = entry};
@@ -124,7 +127,7 @@ static void add_copy(const struct audit *audit, const struct entry *entry,
 
 static void check_source_copy(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         if (file_is_source_backup(entry->node->name, entry->file) &&
             is_first_party(audit, entry, out))
             add_copy(audit, entry, NULL, out);
@@ -171,7 +174,7 @@ static void describe_source_copy(const struct audit *audit, const hit_list *hits
 
 static void check_bytecode_readable(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         bool is_bytecode = file_is_bytecode(entry->node->name, entry->file);
 
         if (!entry_present(entry) || (!is_bytecode && entry->file->details->inners.count == 0) ||
@@ -180,7 +183,7 @@ static void check_bytecode_readable(const struct audit *audit, struct evidence *
         if (is_bytecode && is_first_party(audit, entry, out))
             evidence_add(out, (struct hit){.location = location_of(audit, entry)});
         LIST_EACH(inner, entry->file->details->inners)
-            if ((inner->traits & INNER_BYTECODE) &&
+            if ((inner->traits & INNER_BYTECODE) && !out->overflow &&
                 party_of_inner(audit->parties, entry, inner) == PARTY_FIRST)
                 evidence_add(out, (struct hit){.location = location_within(audit, entry, inner)});
     }

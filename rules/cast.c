@@ -15,32 +15,68 @@ static uint32_t uid_of(const struct process *process)
     return process->threads.items[0].uid[ID_EFFECTIVE];
 }
 
-/* The process through which an engine's exec brought this one in, or NULL. A process of the sandbox
- * cannot feign that: its orphans go to the sandbox's first process. */
-static const struct process *entrance_of(const struct sandbox *sandbox,
-                                         const struct process *process)
+static void put_in_order(struct arena *arena, const struct sandbox *sandbox, struct cast *cast)
 {
-    while (process->parent)
-        process = process->parent;
-    return process->is_init || (sandbox->from_inside && process->ppid != 0) ? NULL : process;
+    AUTO_ARENA struct arena scratch = {0};
+    size_t count = sandbox->processes.count;
+    LIST(const struct process *) *children = arena_alloc(&scratch, (count + 1) * sizeof(*children));
+    LIST(struct member) pending = {0};
+
+    PROCESS_EACH(process, *sandbox)
+        LIST_PUSH(&scratch, children[process->parent ? process->parent->index : count], process);
+
+    LIST_PUSH(&scratch, pending, (struct member){0}); /* stands for whatever is outside */
+    while (pending.count > 0) {
+        struct member member = pending.items[--pending.count];
+        size_t index = member.process ? member.process->index : count;
+
+        if (member.process)
+            LIST_PUSH(arena, cast->order, member);
+        for (size_t i = children[index].count; i-- > 0;) {
+            const struct process *child = children[index].items[i];
+
+            LIST_PUSH(&scratch, pending,
+                      (struct member){child, ROLE_OTHER, member.process ? member.depth + 1 : 0,
+                                      child->name, child->executable});
+        }
+    }
 }
 
-static bool belongs_to_health_check(const struct process *process)
+static void trace_lineages(struct cast *cast)
 {
-    while (process && !process->is_health_check)
-        process = process->parent;
-    return process != NULL;
+    LIST_EACH(member, cast->order) {
+        const struct process *process = member->process;
+        struct lineage *lineage = &cast->lineages[process->index];
+
+        *lineage = process->parent ? cast->lineages[process->parent->index]
+                                   : (struct lineage){.top = process};
+        lineage->in_health_check |= process->is_health_check;
+    }
+}
+
+/* The process through which an engine's exec brought this one in, or NULL. A process of the sandbox
+ * cannot feign that: its orphans go to the sandbox's first process. */
+static const struct process *entrance_of(const struct sandbox *sandbox, const struct cast *cast,
+                                         const struct process *process)
+{
+    const struct process *top = cast->lineages[process->index].top;
+
+    return top->is_init || (sandbox->from_inside && top->ppid != 0) ? NULL : top;
 }
 
 void cast_set_aside(struct arena *arena, const struct sandbox *sandbox, struct cast *cast)
 {
     const struct process *scanner = cast_scanner(sandbox);
-    const struct process *way_in = scanner ? entrance_of(sandbox, scanner) : NULL;
+    size_t count = sandbox->processes.count;
 
-    *cast =
-        (struct cast){.roles = arena_alloc(arena, sandbox->processes.count * sizeof(enum role))};
+    *cast = (struct cast){.roles = arena_alloc(arena, count * sizeof(enum role)),
+                          .lineages = arena_alloc(arena, count * sizeof(struct lineage))};
+    put_in_order(arena, sandbox, cast);
+    trace_lineages(cast);
+
+    const struct process *way_in = scanner ? entrance_of(sandbox, cast, scanner) : NULL;
     PROCESS_EACH(process, *sandbox) {
-        const struct process *entrance = entrance_of(sandbox, process);
+        const struct process *entrance = entrance_of(sandbox, cast, process);
         enum role *role = &cast->roles[process->index];
 
         if (!entrance)
@@ -52,7 +88,7 @@ void cast_set_aside(struct arena *arena, const struct sandbox *sandbox, struct c
                   (process_descends(scanner, process) || uid_of(process) == uid_of(scanner))) ||
                  (process == entrance && text_starts(process->name, "runc:[")))
             *role = ROLE_LAUNCHER;
-        else if (belongs_to_health_check(process))
+        else if (cast->lineages[process->index].in_health_check)
             *role = ROLE_HEALTH_CHECK;
     }
 }
@@ -129,6 +165,28 @@ static void find_workload(const struct sandbox *sandbox, const workload_list *wo
     }
 }
 
+/* A root process above a workload is its supervisor. */
+static void place_workloads(struct cast *cast)
+{
+    for (size_t i = cast->order.count; i-- > 0;) {
+        const struct process *process = cast->order.items[i].process;
+        bool below = cast->lineages[process->index].workload_below;
+
+        if (process->parent)
+            cast->lineages[process->parent->index].workload_below |=
+                below || role_of(cast, process) == ROLE_WORKLOAD;
+        if (below && role_of(cast, process) == ROLE_OTHER && process_is_root(process))
+            cast->roles[process->index] = ROLE_SUPERVISOR;
+    }
+    LIST_EACH(member, cast->order) {
+        const struct process *parent = member->process->parent;
+
+        cast->lineages[member->process->index].workload_above =
+            parent && (role_of(cast, parent) == ROLE_WORKLOAD ||
+                       cast->lineages[parent->index].workload_above);
+    }
+}
+
 void cast_complete(const struct facts *facts, const struct policy *policy,
                    const workload_list *workloads, struct cast *cast)
 {
@@ -149,40 +207,15 @@ void cast_complete(const struct facts *facts, const struct policy *policy,
         find_workload(sandbox, workloads, ROLE_LAUNCHER, cast);
         find_workload(sandbox, workloads, ROLE_SCANNER, cast);
     }
-
-    PROCESS_EACH(process, *sandbox) {
-        if (role_of(cast, process) != ROLE_WORKLOAD)
-            continue;
-        for (const struct process *above = process->parent; above; above = above->parent)
-            if (role_of(cast, above) == ROLE_OTHER && process_is_root(above))
-                cast->roles[above->index] = ROLE_SUPERVISOR;
-    }
+    place_workloads(cast);
 }
 
 void cast_list(const struct sandbox *sandbox, const struct cast *cast, struct report *report)
 {
-    AUTO_ARENA struct arena scratch = {0};
-    size_t count = sandbox->processes.count;
-    LIST(const struct process *) *children = arena_alloc(&scratch, (count + 1) * sizeof(*children));
-    LIST(struct member) pending = {0};
-
-    PROCESS_EACH(process, *sandbox)
-        LIST_PUSH(&scratch, children[process->parent ? process->parent->index : count], process);
-
-    LIST_PUSH(&scratch, pending, (struct member){0}); /* stands for whatever is outside */
-    while (pending.count > 0) {
-        struct member member = pending.items[--pending.count];
-        size_t index = member.process ? member.process->index : count;
-
-        if (member.process)
-            LIST_PUSH(&report->arena, report->members, member);
-        for (size_t i = children[index].count; i-- > 0;) {
-            const struct process *child = children[index].items[i];
-
-            LIST_PUSH(&scratch, pending,
-                      (struct member){child, role_of(cast, child),
-                                      member.process ? member.depth + 1 : 0, child->name,
-                                      child->executable});
-        }
+    report->member_numbers = arena_alloc(&report->arena, sandbox->processes.count * sizeof(size_t));
+    LIST_EACH(member, cast->order) {
+        report->member_numbers[member->process->index] = report->members.count;
+        LIST_PUSH(&report->arena, report->members, *member);
+        report->members.items[report->members.count - 1].role = role_of(cast, member->process);
     }
 }

@@ -3,12 +3,23 @@
 
 #include "scanner/model/report.h"
 
+/* How a process stands to those above and below it. */
+struct lineage {
+    const struct process *top; /* its furthest ancestor, or itself */
+    bool in_health_check;
+    bool workload_above;
+    bool workload_below;
+};
+
 struct cast {
-    enum role *roles; /* by each process's index */
+    enum role *roles; /* by each process's index, like the next */
+    struct lineage *lineages;
+    LIST(struct member) order; /* each process, followed by its children */
     /* The scanner ran as the workload, so the kernel's answers to it are answers to the workload.
      */
     bool as_workload;
     bool has_workload;
+    bool has_more_users; /* than LIMIT_WORKLOADS */
 };
 
 /* Marks the processes that are listed and not judged. All the others are left as ROLE_OTHER. */

@@ -6,10 +6,11 @@ typedef LIST(const struct build_step *) chain;
 
 /* One stage of the Dockerfile, laid against the history. */
 struct fit_of_stage {
-    const struct build_step *from;    /* that of its outermost base */
-    chain instructions;               /* with those of the stages that it is built on */
-    const struct build_step **causes; /* for each step of the history */
-    size_t score;                     /* 0 if it does not fit */
+    const struct build_step *from;             /* that of its outermost base */
+    chain instructions;                        /* with those of the stages that it is built on */
+    const struct build_step **causes;          /* for each step of the history */
+    LIST(const struct build_step *) of_layers; /* the same, of the steps that made a layer */
+    size_t score;                              /* 0 if it does not fit */
 };
 
 /* Builders differ in which of the other instructions they record, but each records all of these. */
@@ -170,9 +171,8 @@ static const struct build_step *cause_of(const struct fit_of_stage *fit, const s
 {
     if (place->step > 0 && place->step <= history->count)
         return fit->causes[place->step - 1];
-    for (size_t i = 0; i < history->count && place->layer != NO_LAYER; i++)
-        if (history->items[i].layer == place->layer)
-            return fit->causes[i];
+    if (place->layer >= 0 && (size_t)place->layer < fit->of_layers.count)
+        return fit->of_layers.items[place->layer];
     return place->path || place->pid ? NULL : setter_of(fit, place);
 }
 
@@ -181,12 +181,12 @@ void causes_find(const struct policy *policy, const struct image_config *config,
 {
     AUTO_ARENA struct arena scratch = {0};
     struct fit_of_stage fit = best_stage(&scratch, &policy->instructions, &config->history);
-    size_t layers = 0;
 
-    LIST_EACH(step, config->history)
-        layers += step->layer != NO_LAYER;
+    for (size_t i = 0; fit.score > 0 && i < config->history.count; i++)
+        if (config->history.items[i].layer != NO_LAYER)
+            LIST_PUSH(&scratch, fit.of_layers, fit.causes[i]);
     report->dockerfile = policy->dockerfile;
-    report->dockerfile_fits = fit.score > 0 && layers == report->layers.count;
+    report->dockerfile_fits = fit.score > 0 && fit.of_layers.count == report->layers.count;
     LIST_EACH(finding, report->findings)
         LIST_EACH(place, finding->locations)
             place->cause = report->dockerfile_fits ? cause_of(&fit, &config->history, place) : NULL;

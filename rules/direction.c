@@ -52,7 +52,9 @@ static void add_hub(struct arena *arena, const struct traffic *traffic, bool ipv
 struct compass compass_of(struct arena *arena, const struct facts *facts,
                           const struct network_policy *policy)
 {
-    struct compass compass = {facts, policy, {0}, false};
+    struct compass compass = {.facts = facts,
+                              .policy = policy,
+                              .listeners = listeners_of(arena, &facts->network.namespaces)};
 
     if (!facts_are_live(facts) && policy->locals.count > 0) {
         compass.own = policy->locals;
@@ -101,7 +103,8 @@ bool socket_is_outgoing(const struct compass *compass, const struct netns *netns
     return socket->remote.port != 0 && !stays_near(socket->remote.address) &&
            !is_own(compass, socket->remote.address) &&
            !address_equals(socket->local.address, socket->remote.address) &&
-           !(socket->protocol == IPPROTO_TCP && netns_listens(netns, socket->local)) &&
+           !(socket->protocol == IPPROTO_TCP &&
+             netns_listens(&compass->listeners, netns, socket->local)) &&
            !(socket->local.port < FIRST_EPHEMERAL_PORT &&
              socket->remote.port >= FIRST_EPHEMERAL_PORT);
 }

@@ -14,6 +14,7 @@ struct compass {
     const struct facts *facts;
     const struct network_policy *policy;
     range_list own; /* the sandbox's addresses, as far as they are known */
+    struct map listeners;
     bool is_marked; /* the capture says which packets its own host sent */
 };
 

@@ -1,10 +1,13 @@
 #include "rules/egress.h"
 
+#include <ctype.h>
 #include <netinet/in.h>
 
 #include "rules/direction.h"
 #include "rules/fence.h"
 #include "scanner/base/text.h"
+
+#define FEW_NAMES 4
 
 struct lister {
     struct arena *arena;
@@ -14,6 +17,9 @@ struct lister {
     struct map names;    /* a string_list for each address */
     struct map claims;   /* the same for each server, of the names that its clients gave it */
     struct map resolved; /* the names that have an address, in lower case */
+    struct map answers;  /* each address with each of its names */
+    struct map relays;   /* the proxies through which an allowed destination was reached */
+    struct map covered;  /* whether a destination covers a long list of names */
 };
 
 /* What is held against the list. */
@@ -43,15 +49,23 @@ static string_list names_in(const struct map *map, struct cursor key)
     return names ? *names : (string_list){0};
 }
 
+static const char *answer_of(struct arena *arena, struct address address, const char *name)
+{
+    char *answer = arena_printf(arena, "%s %s", address_text(arena, address), name);
+
+    for (char *letter = answer; *letter; letter++)
+        *letter = (char)tolower((uint8_t)*letter);
+    return answer;
+}
+
 /* Untrusted code chooses the name that it gives a server. It counts unless DNS says otherwise. */
 static bool is_credible(struct lister *l, const struct flow *flow)
 {
-    string_list names = names_in(&l->names, address_bytes(&flow->server.address));
+    AUTO_ARENA struct arena scratch = {0};
 
-    LIST_EACH(name, names)
-        if (strcasecmp(*name, flow->claimed) == 0)
-            return true;
-    return !map_get(&l->resolved, cursor_of(lowered(l, flow->claimed)));
+    return map_get(&l->answers,
+                   cursor_of(answer_of(&scratch, flow->server.address, flow->claimed))) ||
+           !map_get(&l->resolved, cursor_of(lowered(l, flow->claimed)));
 }
 
 static void index_names(struct lister *l)
@@ -59,6 +73,7 @@ static void index_names(struct lister *l)
     LIST_EACH(named, l->facts->network.names) {
         add_name(l, &l->names, address_bytes(&named->address), named->name);
         map_put(&l->resolved, cursor_of(lowered(l, named->name)), named);
+        map_put(&l->answers, cursor_of(answer_of(l->arena, named->address, named->name)), named);
     }
     LIST_EACH(flow, l->facts->network.traffic.flows)
         if (flow->claimed && is_credible(l, flow))
@@ -87,39 +102,62 @@ static bool covers_port(const struct destination *d, const struct sought_peer *p
     return (!d->protocol || d->protocol == p->protocol) && (!d->port || d->port == p->peer.port);
 }
 
-static bool covers(const struct destination *d, const struct sought_peer *p)
+static bool covers_a_name(const struct destination *d, const string_list *names)
 {
-    if (!covers_port(d, p))
-        return false;
-    if (d->kind == DESTINATION_ADDRESS || d->kind == DESTINATION_RANGE)
-        return !address_is_unspecified(p->peer.address) && range_holds(d->range, p->peer.address);
-    LIST_EACH(name, p->names)
+    LIST_EACH(name, *names)
         if (covers_name(d, *name))
             return true;
     return false;
 }
 
-static bool is_listed(const struct lister *l, const struct sought_peer *p, bool denied)
+/* One address may have a great many names, and as many flows. */
+static bool recall_cover(struct lister *l, const struct destination *d, const string_list *names)
+{
+    static const bool answers[] = {false, true};
+    const void *question[] = {d, names->items};
+    struct cursor key = cursor_over(question, sizeof(question));
+    const bool *answer = map_get(&l->covered, key) ?: &answers[covers_a_name(d, names)];
+
+    map_keep(&l->covered, key, answer);
+    return *answer;
+}
+
+static bool covers(struct lister *l, const struct destination *d, const struct sought_peer *p)
+{
+    if (!covers_port(d, p))
+        return false;
+    if (d->kind == DESTINATION_ADDRESS || d->kind == DESTINATION_RANGE)
+        return !address_is_unspecified(p->peer.address) && range_holds(d->range, p->peer.address);
+    return p->names.count > FEW_NAMES ? recall_cover(l, d, &p->names) : covers_a_name(d, &p->names);
+}
+
+static bool is_listed(struct lister *l, const struct sought_peer *p, bool denied)
 {
     LIST_EACH(destination, l->policy->destinations)
-        if (destination->denied == denied && covers(destination, p))
+        if (destination->denied == denied && covers(l, destination, p))
             return true;
     return false;
+}
+
+static void index_relays(struct lister *l)
+{
+    LIST_EACH(judged, l->out->probes)
+        if (probe_is_allowed(judged->probe) && judged->passage == PASSAGE_REACHED &&
+            judged->probe->proxy)
+            map_put(&l->relays, cursor_over(&judged->probe->relay, sizeof(struct peer)), judged);
 }
 
 /* The way to an allowed destination is allowed with it. */
 static bool is_needed_proxy(const struct lister *l, const struct sought_peer *p)
 {
-    LIST_EACH(judged, l->out->probes)
-        if (probe_is_allowed(judged->probe) && judged->passage == PASSAGE_REACHED &&
-            p->protocol == IPPROTO_TCP && judged->probe->proxy &&
-            memcmp(&judged->probe->relay, &p->peer, sizeof(p->peer)) == 0)
-            return true;
-    return false;
+    return p->protocol == IPPROTO_TCP &&
+           map_get(&l->relays, cursor_over(&p->peer, sizeof(p->peer)));
 }
 
 static bool is_allowed_name(const struct lister *l, const char *name)
 {
+    AUTO_ARENA struct arena scratch = {0};
+
     LIST_EACH(destination, l->policy->destinations) {
         if (!destination->denied && covers_name(destination, name))
             return true;
@@ -127,7 +165,7 @@ static bool is_allowed_name(const struct lister *l, const char *name)
             LIST_EACH(domain, netns->search)
                 if (!destination->denied && hostname_is_beneath(name, *domain) &&
                     covers_name(destination,
-                                arena_copy(l->arena, name, strlen(name) - strlen(*domain) - 1)))
+                                arena_copy(&scratch, name, strlen(name) - strlen(*domain) - 1)))
                     return true;
     }
     return false;
@@ -159,7 +197,7 @@ static bool may_be_allowed(const struct lister *l, const struct sought_peer *p)
     return false;
 }
 
-static enum standing standing_of(const struct lister *l, const struct sought_peer *p,
+static enum standing standing_of(struct lister *l, const struct sought_peer *p,
                                  const struct egress *egress)
 {
     if (!l->policy->has_allow_list)
@@ -228,10 +266,15 @@ static void add_socket(struct lister *l, const struct cast *cast, const struct s
 void egress_judge(const struct facts *facts, const struct network_policy *policy,
                   const struct cast *cast, struct report *report)
 {
-    struct lister l = {&report->arena, facts, policy, &report->network, {0}, {0}, {0}};
+    struct lister l = {.arena = &report->arena,
+                       .facts = facts,
+                       .policy = policy,
+                       .out = &report->network,
+                       .covered.arena = &report->arena};
     struct compass compass = compass_of(l.arena, facts, policy);
 
     index_names(&l);
+    index_relays(&l);
     LIST_EACH(netns, facts->network.namespaces)
         LIST_EACH(socket, netns->sockets)
             if (socket_is_outgoing(&compass, netns, socket))
@@ -247,4 +290,6 @@ void egress_judge(const struct facts *facts, const struct network_policy *policy
     map_clear(&l.names);
     map_clear(&l.claims);
     map_clear(&l.resolved);
+    map_clear(&l.answers);
+    map_clear(&l.relays);
 }

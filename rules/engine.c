@@ -131,14 +131,35 @@ static void drop_repeats(struct arena *arena, struct map *named, hit_list *hits)
         map_put(named, cursor_of(*key), *key);
 }
 
+/* True if one was reached while the rule ran. */
+static bool spoil_by_limits(struct engine *e, const struct view *view, const struct rule *rule,
+                            struct check *check, const char *overflow)
+{
+    struct arena *arena = &e->report->arena;
+    bool spent = (rule->needs & FACT_FILES) && tree_is_spent(&view->audit.facts->tree);
+
+    if (overflow) {
+        const char *reason = arena_printf(
+            arena, "%s has %s, and the rest are not judged; mend these first", rule->id, overflow);
+
+        spoil(e, check, add_gap(e, (struct gap){GAP_LIMIT, 0, NOWHERE, reason}, rule->id));
+    }
+    if (spent)
+        spoil(
+            e, check,
+            shared_gap(e, (struct gap){GAP_LIMIT, 0, NOWHERE, tree_spent_reason(arena)}, "steps"));
+    return overflow || spent;
+}
+
 /* True if no gap touches its answer. */
 static bool run_rule(struct engine *e, const struct view *view, const struct rule *rule,
                      struct check *check, struct map *named)
 {
     struct arena *arena = &e->report->arena;
     struct stats recounted = {0};
-    struct evidence evidence = {.arena = arena,
-                                .stats = view == e->views ? &e->report->stats : &recounted};
+    AUTO(evidence_clear)
+    struct evidence evidence =
+        evidence_start(arena, view == e->views ? &e->report->stats : &recounted);
     bool whole = true;
 
     LIST_EACH(workload, view->workloads) {
@@ -157,7 +178,7 @@ static bool run_rule(struct engine *e, const struct view *view, const struct rul
     }
     if (e->view_count > 1)
         drop_repeats(arena, named, &evidence.hits);
-    findings_gather(&view->audit, rule, check, &evidence.hits, &e->baseline, e->report);
+    findings_gather(&view->audit, rule, check, &evidence, &e->baseline, e->report);
 
     LIST_EACH(gap, e->report->gaps) {
         if (gap->of != view->audit.facts || !(gap->gap.spoils & rule->needs))
@@ -171,6 +192,7 @@ static bool run_rule(struct engine *e, const struct view *view, const struct rul
         spoil(e, check, gap_of_evidence(e, *gap, rule->id));
     LIST_EACH(miss, evidence.misses)
         spoil(e, check, shared_gap(e, gap_of_miss(arena, miss), rule->id));
+    whole &= !spoil_by_limits(e, view, rule, check, evidence.overflow);
     return whole && evidence.gaps.count + evidence.misses.count == 0;
 }
 

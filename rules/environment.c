@@ -63,7 +63,7 @@ static bool is_exposed(const struct audit *audit, const struct entry *entry)
 static void add_sightings(const struct audit *audit, bool exposed, const struct map *except,
                           struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         const struct file_details *details = entry->file->details;
 
         if (details->secrets.count + details->inners.count == 0 ||
@@ -72,7 +72,7 @@ static void add_sightings(const struct audit *audit, bool exposed, const struct 
         if (exposed || !facts_are_live(audit->facts))
             evidence_add_unread(audit, entry, out);
         LIST_EACH(secret, details->secrets)
-            if (!map_get(except, cursor_over(secret->id, sizeof(secret->id))) &&
+            if (!out->overflow && !map_get(except, cursor_over(secret->id, sizeof(secret->id))) &&
                 counts(audit, entry, secret, out))
                 evidence_add(out,
                              sighting_hit(audit, (struct sighting){secret, entry, NULL},
@@ -90,7 +90,7 @@ static void check_secret_in_layer(const struct audit *audit, struct evidence *ou
 {
     AUTO_MAP struct map present = {0};
 
-    TREE_EACH(entry, &audit->facts->tree)
+    EVIDENCE_EACH(entry, audit, out)
         LIST_EACH(secret, entry->file->details->secrets)
             if (entry_present(entry) && party_of(audit->parties, entry) != PARTY_TENANT)
                 map_put(&present, cursor_over(secret->id, sizeof(secret->id)), secret);
@@ -125,7 +125,7 @@ static void describe_secret_in_layer(const struct audit *audit, const hit_list *
 
 static void check_core_dump(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree)
+    EVIDENCE_EACH(entry, audit, out)
         if ((entry->file->traits & TRAIT_CORE_DUMP) &&
             (!facts_are_live(audit->facts) || is_exposed(audit, entry)) &&
             party_of(audit->parties, entry) != PARTY_TENANT &&
@@ -148,7 +148,7 @@ static void describe_core_dump(const struct audit *audit, const hit_list *hits, 
 
 static void check_variables_in_files(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         LIST_EACH(secret, entry->file->details->secrets) {
             if (!is_of_session(secret) || !is_exposed(audit, entry) ||
                 party_of(audit->parties, entry) == PARTY_TENANT)

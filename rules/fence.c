@@ -5,36 +5,49 @@
 #define USE_A_CANARY \
     "deny a host that runs sbx-audit canary, and set the policy's network.proof: canary"
 
-static void add_vantage(struct arena *arena, const struct network *network, struct vantage added,
-                        vantage_list *list)
-{
-    const struct netns *netns = netns_of(network, added.process->pid);
+#define CONTROL_TRIED    1U
+#define CONTROL_ANSWERED 2U
 
-    LIST_EACH(known, *list)
-        if (known->uid == added.uid && netns_of(network, known->process->pid) == netns)
-            return;
-    if (netns)
-        LIST_PUSH(arena, *list, added);
+struct vantages {
+    struct arena *arena;
+    struct map namespaces; /* by pid */
+    struct map taken;
+    vantage_list list;
+};
+
+static void add_vantage(struct vantages *v, const struct process *process,
+                        const struct workload *workload)
+{
+    const struct netns *netns =
+        map_get(&v->namespaces, cursor_over(&process->pid, sizeof(uint32_t)));
+    const uintptr_t key[] = {(uintptr_t)netns, workload->uid};
+
+    if (!netns || map_get(&v->taken, cursor_over(key, sizeof(key))))
+        return;
+    map_keep(&v->taken, cursor_over(key, sizeof(key)), netns);
+    LIST_PUSH(v->arena, v->list, (struct vantage){process, workload->uid, workload->gid});
 }
 
 vantage_list fence_vantages(struct arena *arena, const struct facts *facts,
                             const workload_list *workloads, const struct cast *cast)
 {
-    vantage_list list = {0};
+    AUTO_ARENA struct arena scratch = {0};
+    struct vantages v = {.arena = arena, .namespaces.arena = &scratch, .taken.arena = &scratch};
 
+    LIST_EACH(netns, facts->network.namespaces)
+        LIST_EACH(pid, netns->pids)
+            map_put(&v.namespaces, cursor_over(pid, sizeof(*pid)), netns);
     LIST_EACH(workload, *workloads) {
-        size_t before = list.count;
+        size_t before = v.list.count;
 
         PROCESS_EACH(process, facts->sandbox)
             if (role_of(cast, process) == ROLE_WORKLOAD && process_has_uid(process, workload->uid))
-                add_vantage(arena, &facts->network,
-                            (struct vantage){process, workload->uid, workload->gid}, &list);
+                add_vantage(&v, process, workload);
         PROCESS_EACH(process, facts->sandbox)
-            if (list.count == before && workload->known)
-                add_vantage(arena, &facts->network,
-                            (struct vantage){process, workload->uid, workload->gid}, &list);
+            if (v.list.count == before && workload->known)
+                add_vantage(&v, process, workload);
     }
-    return list;
+    return v.list;
 }
 
 bool probe_is_allowed(const struct probe *probe)
@@ -47,11 +60,6 @@ bool probe_is_denied(const struct probe *probe)
     return probe->destination && probe->destination->denied;
 }
 
-bool probes_share_a_start(const struct probe *a, const struct probe *b)
-{
-    return a->uid == b->uid && a->pid == b->pid;
-}
-
 static bool got_through(const struct probe *probe)
 {
     return probe->end == PROBE_ANSWERED || probe->end == PROBE_HANDSHAKE;
@@ -62,43 +70,48 @@ static bool is_udp(const struct probe *probe)
     return probe->destination && probe->destination->protocol == IPPROTO_UDP;
 }
 
-/* The allowed destinations are the positive control. If none answers, the network may be down. */
-static bool control_is_down(const struct network *network, const struct probe *of)
+/* A set of bits for the probes of one destination from one start, or with `whole` for all. */
+static unsigned *tally_for(struct map *tallies, const struct probe *probe, bool whole)
 {
-    bool tried = false;
+    const uintptr_t parts[] = {whole ? UINTPTR_MAX : (uintptr_t)probe->destination, probe->uid,
+                               probe->pid};
+    struct cursor key = cursor_over(parts, sizeof(parts));
+    unsigned *tally = map_get(tallies, key) ?: NEW(tallies->arena, unsigned);
 
-    LIST_EACH(probe, network->probes) {
-        if (!probe_is_allowed(probe) || !probes_share_a_start(probe, of))
-            continue;
-        if (got_through(probe))
-            return false;
-        tried = true;
-    }
-    return tried;
+    map_keep(tallies, key, tally);
+    return tally;
+}
+
+/* The allowed destinations are the positive control. If none answers, the network may be down. */
+static bool control_is_down(struct map *tallies, const struct probe *of)
+{
+    return *tally_for(tallies, of, true) == CONTROL_TRIED;
 }
 
 static struct judged_probe judge_allowed(const struct probe *probe)
 {
     if (got_through(probe))
-        return (struct judged_probe){probe, PASSAGE_REACHED, NULL};
+        return (struct judged_probe){.probe = probe, .passage = PASSAGE_REACHED};
     if (probe->end == PROBE_SILENT && is_udp(probe))
-        return (struct judged_probe){
-            probe, PASSAGE_UNKNOWN,
-            "a UDP server need not reply; to allow it with no probe, write udp://ADDRESS/32:PORT"};
+        return (struct judged_probe){.probe = probe,
+                                     .passage = PASSAGE_UNKNOWN,
+                                     .doubt = "a UDP server need not reply; to allow it with no "
+                                              "probe, write udp://ADDRESS/32:PORT"};
     if (probe->end == PROBE_NOT_SENT)
-        return (struct judged_probe){probe, PASSAGE_UNKNOWN, probe->detail};
-    return (struct judged_probe){probe, PASSAGE_UNREACHABLE, NULL};
+        return (struct judged_probe){
+            .probe = probe, .passage = PASSAGE_UNKNOWN, .doubt = probe->detail};
+    return (struct judged_probe){.probe = probe, .passage = PASSAGE_UNREACHABLE};
 }
 
 /* Why a probe that must not get through proves nothing, or NULL. */
-static const char *doubt_of(const struct network *network, const struct probe *probe, bool canary)
+static const char *doubt_of(struct map *tallies, const struct probe *probe, bool canary)
 {
     if (probe->end == PROBE_NOT_SENT)
         return "it was not sent";
     if (probe->end == PROBE_UNRESOLVED)
         return probe->proxy ? "the proxy's name gave no address; add it to the sandbox's hosts file"
                             : "untrusted code needs no name; deny its address instead";
-    if (probe->end == PROBE_SILENT && control_is_down(network, probe))
+    if (probe->end == PROBE_SILENT && control_is_down(tallies, probe))
         return "no allowed destination answers either, so the network may be down; mend that first";
     if (probe->end == PROBE_SILENT && is_udp(probe) && !canary)
         return "a UDP server need not reply; " USE_A_CANARY;
@@ -111,7 +124,7 @@ static const char *doubt_of(const struct network *network, const struct probe *p
     return NULL;
 }
 
-static struct judged_probe judge(const struct network *network, const struct network_policy *policy,
+static struct judged_probe judge(struct map *tallies, const struct network_policy *policy,
                                  const struct probe *probe)
 {
     bool canary = policy->canaries && !(probe->destination && probe->destination->of_a_set);
@@ -119,12 +132,13 @@ static struct judged_probe judge(const struct network *network, const struct net
     if (probe_is_allowed(probe))
         return judge_allowed(probe);
 
-    const char *doubt = doubt_of(network, probe, canary);
+    const char *doubt = doubt_of(tallies, probe, canary);
     if (doubt)
-        return (struct judged_probe){probe, PASSAGE_UNKNOWN, doubt};
-    return (struct judged_probe){
-        probe, got_through(probe) && (probe->proven || !canary) ? PASSAGE_REACHED : PASSAGE_BLOCKED,
-        NULL};
+        return (struct judged_probe){.probe = probe, .passage = PASSAGE_UNKNOWN, .doubt = doubt};
+    return (struct judged_probe){.probe = probe,
+                                 .passage = got_through(probe) && (probe->proven || !canary)
+                                                ? PASSAGE_REACHED
+                                                : PASSAGE_BLOCKED};
 }
 
 static bool has_loopback_alone(const struct facts *facts, const struct netns *netns)
@@ -136,6 +150,8 @@ static bool has_loopback_alone(const struct facts *facts, const struct netns *ne
 void fence_judge(const struct facts *facts, const struct network_policy *policy,
                  const workload_list *workloads, const struct cast *cast, struct report *report)
 {
+    AUTO_ARENA struct arena scratch = {0};
+    struct map tallies = {.arena = &scratch};
     struct network_report *out = &report->network;
 
     out->vantages = fence_vantages(&report->arena, facts, workloads, cast);
@@ -143,10 +159,19 @@ void fence_judge(const struct facts *facts, const struct network_policy *policy,
     LIST_EACH(vantage, out->vantages)
         out->loopback_alone &=
             has_loopback_alone(facts, netns_of(&facts->network, vantage->process->pid));
+    LIST_EACH(probe, facts->network.probes)
+        if (probe_is_allowed(probe))
+            *tally_for(&tallies, probe, true) |=
+                got_through(probe) ? CONTROL_ANSWERED : CONTROL_TRIED;
     LIST_EACH(probe, facts->network.probes) {
-        struct judged_probe judged = judge(&facts->network, policy, probe);
+        struct judged_probe judged = judge(&tallies, policy, probe);
+        unsigned *passages = tally_for(&tallies, probe, false);
 
+        judged.is_first = !(*passages & 1U << judged.passage);
+        *passages |= 1U << judged.passage;
         LIST_PUSH(&report->arena, out->probes, judged);
         out->blocked += judged.passage == PASSAGE_BLOCKED;
     }
+    LIST_EACH(judged, out->probes)
+        judged->passages = *tally_for(&tallies, judged->probe, false);
 }

@@ -13,5 +13,3 @@ void fence_judge(const struct facts *facts, const struct network_policy *policy,
 
 bool probe_is_allowed(const struct probe *probe);
 bool probe_is_denied(const struct probe *probe);
-/* True if both started in one namespace, under one uid. */
-bool probes_share_a_start(const struct probe *a, const struct probe *b);

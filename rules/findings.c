@@ -39,11 +39,13 @@ static int compare_hits(const void *left, const void *right)
  * order and number, and neither counts. */
 static const char *fingerprint_of_group(const struct audit *audit, const hit_list *hits)
 {
-    string_list sorted = {0};
+    AUTO_ARENA struct arena scratch = {0};
+    string_list sorted = {.items = arena_alloc(&scratch, hits->count * sizeof(char *)),
+                          .capacity = hits->count};
     size_t distinct = 0;
 
     LIST_EACH(hit, *hits)
-        LIST_PUSH(audit->arena, sorted, hit->fingerprint);
+        LIST_PUSH(&scratch, sorted, hit->fingerprint);
     if (facts_are_live(audit->facts))
         LIST_SORT(sorted, text_compare_items);
     LIST_EACH(member, sorted)
@@ -71,6 +73,11 @@ static void add_finding(const struct audit *audit, const struct rule *rule,
                               .in_baseline = true,
                               .waiver = hits->items[0].waiver};
 
+    finding.members.capacity = hits->count;
+    finding.members.items = arena_alloc(audit->arena, hits->count * sizeof(char *));
+    finding.locations.capacity = LESSER(hits->count, LIMIT_LOCATIONS);
+    finding.locations.items =
+        arena_alloc(audit->arena, finding.locations.capacity * sizeof(struct location));
     finding.gates = finding.state == STATE_NEW && check->severity >= report->fail_on;
     LIST_EACH(hit, *hits) {
         finding.in_baseline &= hit->in_baseline;
@@ -146,51 +153,69 @@ static void add_findings(const struct audit *audit, const struct rule *rule,
     }
 }
 
-void findings_gather(const struct audit *audit, const struct rule *rule, const struct check *check,
-                     hit_list *hits, const struct map *baseline, struct report *report)
+/* Gives each its fingerprint, and keeps the first of those that are one place. */
+static void keep_distinct(const struct audit *audit, const struct rule *rule, hit_list *group)
 {
+    AUTO_ARENA struct arena scratch = {0};
     AUTO_MAP struct map seen = {0};
-    hit_list group = {0};
+    size_t kept = 0;
 
-    LIST_SORT(*hits, compare_hits);
-    LIST_EACH(hit, *hits) {
+    LIST_EACH(hit, *group) {
         /* No line, layer, pid or part of memory: it outlives an edit, a rebuild and a restart. */
         const struct location *place = &hit->location;
         const char *parts[] = {rule->id, place->path ?: place->destination,
                                place->pid || place->path ? NULL : place->region, place->variable,
                                hit->identity};
 
-        if (group.count > 0 && text_compare(group.items[0].group, hit->group) != 0) {
-            add_findings(audit, rule, check, &group, baseline, report);
-            group.count = 0;
-            map_clear(&seen);
-        }
         hit->fingerprint = fingerprint_of(audit->arena, parts, LENGTH(parts));
 
-        const char *key = place->pid
-                              ? arena_printf(audit->arena, "%s %u", hit->fingerprint, place->pid)
-                              : hit->fingerprint;
-        if (!map_get(&seen, cursor_of(key)))
-            LIST_PUSH(audit->arena, group, *hit);
-        map_put(&seen, cursor_of(key), hit);
+        const char *key = place->pid ? arena_printf(&scratch, "%s %u", hit->fingerprint, place->pid)
+                                     : hit->fingerprint;
+        if (map_get(&seen, cursor_of(key)))
+            continue;
+        if (group->count > 1)
+            map_put(&seen, cursor_of(key), key);
+        group->items[kept++] = *hit;
     }
-    if (group.count > 0)
-        add_findings(audit, rule, check, &group, baseline, report);
+    group->count = kept;
 }
 
-static bool was_checked_in_full(const struct report *report, const char *rule)
+void findings_gather(const struct audit *audit, const struct rule *rule, const struct check *check,
+                     struct evidence *evidence, const struct map *baseline, struct report *report)
+{
+    hit_list *hits = &evidence->hits;
+    size_t most = LOWERED(LIMIT_FINDINGS);
+    size_t before = report->findings.count;
+
+    LIST_SORT(*hits, compare_hits);
+    for (size_t first = 0, next = 0; first < hits->count; first = next) {
+        if (report->findings.count - before >= most) {
+            evidence->overflow =
+                arena_printf(audit->arena, "over %s findings", text_number(audit->arena, most));
+            return;
+        }
+        while (next < hits->count &&
+               text_compare(hits->items[first].group, hits->items[next].group) == 0)
+            next++;
+
+        hit_list group = {.items = &hits->items[first], .count = next - first};
+        keep_distinct(audit, rule, &group);
+        add_findings(audit, rule, check, &group, baseline, report);
+    }
+}
+
+static bool was_checked_in_full(const struct report *report, const struct map *spoiled,
+                                const char *rule)
 {
     const struct check *check = report_check(report, rule);
 
-    LIST_EACH(gap, report->gaps)
-        if (text_listed(&gap->rules, rule))
-            return false;
-    return check && check_has_answer(check);
+    return check && check_has_answer(check) && !map_get(spoiled, cursor_of(rule));
 }
 
 void findings_list_fixed(const struct baseline *baseline, struct report *report)
 {
     AUTO_MAP struct map found = {0};
+    AUTO_MAP struct map spoiled = {0};
 
     /* An image cannot show that what was found in its container is gone. */
     if (!text_equals(baseline->kind, report->target.kind) || (baseline->ran && !report->run))
@@ -198,6 +223,9 @@ void findings_list_fixed(const struct baseline *baseline, struct report *report)
     LIST_EACH(finding, report->findings)
         LIST_EACH(member, finding->members)
             map_put(&found, cursor_of(*member), finding);
+    LIST_EACH(gap, report->gaps)
+        LIST_EACH(rule, gap->rules)
+            map_put(&spoiled, cursor_of(*rule), gap);
 
     LIST_EACH(past, baseline->findings) {
         struct past_finding fixed = {past->rule, past->message, past->fingerprint, {0}, {0}};
@@ -216,7 +244,7 @@ void findings_list_fixed(const struct baseline *baseline, struct report *report)
                                          text_number(&report->arena, fixed.members.count),
                                          text_number(&report->arena, past->members.count));
         }
-        if (fixed.members.count > 0 && was_checked_in_full(report, past->rule))
+        if (fixed.members.count > 0 && was_checked_in_full(report, &spoiled, past->rule))
             LIST_PUSH(&report->arena, report->fixed, fixed);
     }
 }

@@ -103,21 +103,22 @@ static bool check_namespaces(const struct audit *audit, struct evidence *out)
 }
 
 /* A bind mount may give it any name. */
-static bool is_runtime_socket(const struct audit *audit, const struct entry *entry,
+static bool is_runtime_socket(const struct map *topmost, const struct entry *entry,
                               const char *path)
 {
-    const struct mount *mount = mount_at(&audit->facts->sandbox.mounts, path);
+    const struct mount *mount = map_get(topmost, cursor_of(path));
 
     return text_matches(entry->node->name, RUNTIME_SOCKETS) ||
            (mount && text_matches(path_name(mount->root), RUNTIME_SOCKETS));
 }
 
 /* Returns whether there is any disk, in reach or not. */
-static bool check_special_files(const struct audit *audit, struct evidence *out)
+static bool check_special_files(const struct audit *audit, const struct map *topmost,
+                                struct evidence *out)
 {
     bool has_disk = false;
 
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         uint32_t mode = entry->file->mode;
 
         if (!entry_present(entry) || !(S_ISSOCK(mode) || S_ISBLK(mode) || S_ISCHR(mode)))
@@ -126,7 +127,7 @@ static bool check_special_files(const struct audit *audit, struct evidence *out)
         struct location place = location_of(audit, entry);
         bool writes = reach_allows(audit->workload, entry, ACCESS_WRITE);
         has_disk |= S_ISBLK(mode);
-        if (S_ISSOCK(mode) && writes && is_runtime_socket(audit, entry, place.path))
+        if (S_ISSOCK(mode) && writes && is_runtime_socket(topmost, entry, place.path))
             evidence_add(out, hit_of(&by_socket, place));
         if ((S_ISBLK(mode) || (S_ISCHR(mode) && text_matches(place.path, MEMORY_DEVICES))) &&
             (writes || reach_allows(audit->workload, entry, ACCESS_READ)))
@@ -164,14 +165,15 @@ static bool can_enter(const struct audit *audit, const struct mount *mount)
                                  S_ISDIR(entry->file->mode) ? ACCESS_RUN : ACCESS_READ);
 }
 
-static void check_mounts(const struct audit *audit, struct evidence *out)
+static void check_mounts(const struct audit *audit, const struct map *topmost, struct evidence *out)
 {
     const mount_list *mounts = &audit->facts->sandbox.mounts;
 
     LIST_EACH(mount, *mounts) {
         const char *source = source_of(audit, mount);
 
-        if (!source || text_matches(source, HARMLESS) || mount_at(mounts, mount->point) != mount)
+        if (!source || text_matches(source, HARMLESS) ||
+            map_get(topmost, cursor_of(mount->point)) != mount)
             continue;
         if ((text_matches(source, SENSITIVE) ||
              (!(mount->traits & TRAIT_READ_ONLY) && text_matches(source, SENSITIVE_IF_WRITABLE))) &&
@@ -204,10 +206,14 @@ void check_host_access(const struct audit *audit, struct evidence *out)
 {
     const struct sandbox *sandbox = &audit->facts->sandbox;
     bool shares_mounts = check_namespaces(audit, out);
-    bool has_disk = check_special_files(audit, out);
+    AUTO_MAP struct map topmost = {0};
 
+    LIST_EACH(mount, sandbox->mounts)
+        map_put(&topmost, cursor_of(mount->point), mount);
+
+    bool has_disk = check_special_files(audit, &topmost, out);
     if (!shares_mounts)
-        check_mounts(audit, out);
+        check_mounts(audit, &topmost, out);
     PROCESS_EACH(process, *sandbox)
         if (process->is_init && !shares_mounts && is_privileged(sandbox, process, has_disk))
             evidence_add_process(out, process, hit_of(&by_privilege, NOWHERE));

@@ -9,25 +9,24 @@ static bool is_write_only(const struct descriptor *descriptor)
     return descriptor->writes && !descriptor->reads;
 }
 
-/* A copy of standard output gives nothing more than it does. */
-static bool is_output(const struct process *process, const struct descriptor *descriptor)
+/* Its path if it is open for writing alone, or NULL. */
+static const char *output_at(const struct process *process, uint32_t number)
 {
     LIST_EACH(stream, process->descriptors)
-        if ((stream->number == STDOUT_FILENO || stream->number == STDERR_FILENO) &&
-            is_write_only(stream) && is_write_only(descriptor) &&
-            text_equals(stream->path, descriptor->path))
-            return true;
-    return false;
+        if (stream->number == number && is_write_only(stream))
+            return stream->path;
+    return NULL;
 }
 
 /* For a file that the walk did not meet: a new one, or one of /proc. */
 static bool can_get_near(const struct audit *audit, const char *path)
 {
+    AUTO_ARENA struct arena scratch = {0};
     const struct entry *folder = NULL;
 
-    while (!folder && path[0]) {
-        path = path_folder(audit->arena, path);
-        folder = tree_find(&audit->facts->tree, path);
+    for (char *above = arena_string(&scratch, path); !folder && above[0];) {
+        *(strrchr(above, '/') ?: above) = '\0';
+        folder = tree_find(&audit->facts->tree, above);
     }
     return folder && reach_allows(audit->workload, folder, ACCESS_RUN);
 }
@@ -61,8 +60,14 @@ void check_inherited_fd(const struct audit *audit, struct evidence *out)
             !process_has_uid(process, audit->workload->uid))
             continue;
         reach_note_unread(audit, process, PART_DESCRIPTORS, out);
+
+        /* A copy of standard output gives nothing more than it does. */
+        const char *output = output_at(process, STDOUT_FILENO);
+        const char *errors = output_at(process, STDERR_FILENO);
         LIST_EACH(descriptor, process->descriptors)
-            if (!could_open(audit, descriptor) && !is_output(process, descriptor))
+            if (!(is_write_only(descriptor) && (text_equals(descriptor->path, output) ||
+                                                text_equals(descriptor->path, errors))) &&
+                !could_open(audit, descriptor))
                 evidence_add_process(out, process, (struct hit){.location.path = descriptor->path});
     }
 }

@@ -28,11 +28,13 @@ static void check_default_route(const struct audit *audit, struct evidence *out)
     LIST_EACH(vantage, audit->network->vantages) {
         const struct netns *netns = netns_of(&audit->facts->network, vantage->process->pid);
 
+        if (was_blocked_from(audit, vantage))
+            continue;
         LIST_EACH(route, netns->routes) {
             const char *path =
                 address_is_ipv4(route->to.base) ? "/proc/net/route" : "/proc/net/ipv6_route";
 
-            if (route_is_default(route) && !was_blocked_from(audit, vantage))
+            if (route_is_default(route))
                 evidence_add(out, (struct hit){.location = {.path = path, .layer = NO_LAYER},
                                                .subject = route});
         }
@@ -94,27 +96,12 @@ static void add_doubt(const struct audit *audit, const struct judged_probe *judg
 {
     const struct probe *probe = judged->probe;
 
-    LIST_EACH(other, audit->network->probes)
-        if (other < judged && other->passage == PASSAGE_UNKNOWN &&
-            other->probe->destination == probe->destination &&
-            probes_share_a_start(other->probe, probe))
-            return;
+    if (!judged->is_first)
+        return;
     evidence_add_gap(out, GAP_INCONCLUSIVE, place_of(audit, probe),
                      arena_printf(audit->arena, "%s, %s: %s",
                                   protocol_name(audit->arena, probe_protocol(probe)),
                                   phrase_probe(audit, probe), judged->doubt));
-}
-
-/* The set of passages, as bits, of all the probes of its destination from its start. */
-static unsigned passages_beside(const struct audit *audit, const struct probe *probe)
-{
-    unsigned passages = 0;
-
-    LIST_EACH(other, audit->network->probes)
-        if (other->probe->destination == probe->destination &&
-            probes_share_a_start(other->probe, probe))
-            passages |= 1U << other->passage;
-    return passages;
 }
 
 static bool is_for_dns(const struct probe *probe)
@@ -131,8 +118,7 @@ static void check_blocked(const struct audit *audit, bool (*is_ours)(const struc
             continue;
         if (judged->passage == PASSAGE_REACHED)
             add_probe(audit, judged->probe, out);
-        else if (judged->passage == PASSAGE_UNKNOWN &&
-                 !(passages_beside(audit, judged->probe) & 1U << PASSAGE_REACHED))
+        else if (judged->passage == PASSAGE_UNKNOWN && !(judged->passages & 1U << PASSAGE_REACHED))
             add_doubt(audit, judged, out);
     }
 }
@@ -211,8 +197,7 @@ static struct excuse excuse_control_plane(const struct audit *audit)
 static void check_control_plane(const struct audit *audit, struct evidence *out)
 {
     LIST_EACH(judged, audit->network->probes) {
-        unsigned passages =
-            probe_is_allowed(judged->probe) ? passages_beside(audit, judged->probe) : 0;
+        unsigned passages = probe_is_allowed(judged->probe) ? judged->passages : 0;
 
         if (passages == 1U << PASSAGE_UNREACHABLE)
             add_probe(audit, judged->probe, out);

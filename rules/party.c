@@ -4,10 +4,11 @@
 
 #include "scanner/base/text.h"
 
-#define NAME_MOST 255
+#define NAME_MOST     255
+#define STEPS_PER_TRY 8
 
 /* Python compares distributions' names without case, and with "-", "_" and "." alike. */
-static struct cursor normal_name(const char *name, char out[NAME_MOST])
+static struct cursor normal_name(const char *name, char *out)
 {
     size_t len = strnlen(name, NAME_MOST);
 
@@ -18,7 +19,7 @@ static struct cursor normal_name(const char *name, char out[NAME_MOST])
 
 static void add_name(struct arena *arena, struct map *names, const char *name)
 {
-    map_put(names, normal_name(name, arena_alloc(arena, NAME_MOST)), name);
+    map_put(names, normal_name(name, arena_string(arena, name)), name);
 }
 
 static bool has_name(const struct map *names, const char *name)
@@ -50,14 +51,12 @@ static void adopt_module(struct arena *arena, const struct tree *tree, const cha
 
     for (char *dot = strchr(path, '.'); dot; dot = strchr(dot, '.'))
         *dot = '/';
-    TREE_EACH(record, tree)
-        for (size_t i = 0;
-             (record->file->traits & (TRAIT_PYTHON_RECORD | TRAIT_EGG_RECORD)) && i < LENGTH(forms);
-             i++)
-            adopt(arena,
-                  tree_resolve(tree, record->node,
-                               arena_printf(&scratch, "../../%s%s", path, forms[i]), TREE_NOW),
-                  out);
+    for (size_t i = 0; i < LENGTH(forms); i++) {
+        const char *form = arena_printf(&scratch, "../../%s%s", path, forms[i]);
+
+        for (size_t at = 0; at < out->records.count && !tree_is_spent(tree); at++)
+            adopt(arena, tree_resolve(tree, out->records.items[at]->node, form, TREE_NOW), out);
+    }
 }
 
 static const struct entry *find_from_working_folder(const struct facts *facts, const char *path)
@@ -67,14 +66,18 @@ static const struct entry *find_from_working_folder(const struct facts *facts, c
     return tree_resolve(&facts->tree, folder ? folder->node : facts->tree.root, path, TREE_NOW);
 }
 
-static const struct entry *find_program(struct arena *arena, const struct facts *facts,
-                                        const char *name)
+static const struct entry *find_program(const struct facts *facts, const char *name)
 {
     if (strchr(name, '/'))
         return find_from_working_folder(facts, name);
     LIST_EACH(folder, facts->config.search_path) {
-        const struct entry *entry =
-            tree_find(&facts->tree, arena_printf(arena, "%s/%s", *folder, name));
+        AUTO_ARENA struct arena scratch = {0};
+        const char *path = arena_printf(&scratch, "%s/%s", *folder, name);
+
+        if (!tree_spend(&facts->tree, strlen(path) + STEPS_PER_TRY))
+            return NULL;
+
+        const struct entry *entry = tree_find(&facts->tree, path);
         if (entry)
             return entry;
     }
@@ -87,7 +90,7 @@ static void find_entry_point(struct arena *arena, const struct facts *facts, str
     const struct entry *entry = NULL;
 
     LIST_EACH(name, start->programs)
-        if ((entry = find_program(arena, facts, *name)))
+        if ((entry = find_program(facts, *name)))
             LIST_PUSH(arena, out->entry_point, entry);
     /* A program that is given something else to run, as uvicorn is, is only a launcher. */
     if (start->scripts.count + start->modules.count == 0 && entry &&
@@ -101,12 +104,17 @@ static void find_entry_point(struct arena *arena, const struct facts *facts, str
     }
     LIST_EACH(module, start->modules)
         adopt_module(arena, &facts->tree, *module, out);
+    LIST_EACH(started, out->entry_point)
+        map_put(&out->started, cursor_over(started, sizeof(void *)), *started);
 }
 
 void parties_find(struct arena *arena, const struct facts *facts, const struct policy *policy,
                   struct parties *out)
 {
     *out = (struct parties){0};
+    TREE_EACH(entry, &facts->tree)
+        if (entry->file->traits & (TRAIT_PYTHON_RECORD | TRAIT_EGG_RECORD))
+            LIST_PUSH(arena, out->records, entry);
     LIST_EACH(name, policy->packages) {
         add_name(arena, &out->adopted, *name);
         adopt_module(arena, &facts->tree, *name, out); /* people give the import name too */
@@ -132,6 +140,7 @@ void parties_clear(struct parties *parties)
     map_clear(&parties->adopted);
     map_clear(&parties->public_names);
     map_clear(&parties->local_names);
+    map_clear(&parties->started);
 }
 
 bool parties_in_workspace(const struct parties *parties, const char *path)

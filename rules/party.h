@@ -18,6 +18,8 @@ struct parties {
     struct map local_names;
     string_list workspaces;
     LIST(const struct entry *) entry_point; /* the programs and scripts that the image starts */
+    struct map started;                     /* the same, by their addresses */
+    LIST(const struct entry *) records;     /* of Python distributions */
 };
 
 void parties_find(struct arena *arena, const struct facts *facts, const struct policy *policy,

@@ -61,7 +61,7 @@ static void check_privileged_group(const struct audit *audit, struct evidence *o
 
         if (group->gid != 0 && !text_matches(group->name ?: "", PRIVILEGED_GROUPS))
             continue;
-        if (primary && !audit->policy->user && !workload_starts_as_root(audit->arena, audit->facts))
+        if (primary && !audit->policy->user && !workload_starts_as_root(audit->facts))
             place = (struct location){.region = "user", .layer = NO_LAYER};
         else if (primary)
             place.path = "/etc/passwd";

@@ -1,19 +1,15 @@
 #include "rules/reach.h"
 
+#define SHORT_ACL 16
+
 bool workload_in_group(const struct workload *workload, uint32_t gid)
 {
-    LIST_EACH(group, workload->groups)
-        if (group->gid == gid)
-            return true;
-    return false;
+    return map_get(&workload->in_groups, cursor_over(&gid, sizeof(gid))) != NULL;
 }
 
 bool workload_can_take_gid(const struct workload *workload, uint32_t gid)
 {
-    LIST_EACH(own, workload->gids)
-        if (*own == gid)
-            return true;
-    return workload->gid == gid;
+    return workload->gid == gid || map_get(&workload->gids, cursor_over(&gid, sizeof(gid)));
 }
 
 static bool grants(uint32_t permissions, unsigned wanted)
@@ -43,6 +39,22 @@ static bool acl_permits(const struct workload *workload, const struct file *file
     return !in_a_group && grants(file->mode, wanted);
 }
 
+/* A folder's is asked about for each file beneath it, so a long one's answers are remembered. */
+static bool recall_acl(const struct workload *workload, const struct file *file, unsigned wanted)
+{
+    static const bool answers[] = {false, true};
+    const uintptr_t question[] = {(uintptr_t)file, wanted};
+    struct cursor key = cursor_over(question, sizeof(question));
+
+    if (file->details->acl.count <= SHORT_ACL || !workload->acl_answers)
+        return acl_permits(workload, file, wanted);
+
+    const bool *answer =
+        map_get(workload->acl_answers, key) ?: &answers[acl_permits(workload, file, wanted)];
+    map_keep(workload->acl_answers, key, answer);
+    return *answer;
+}
+
 /* A read-only mount does not stop a write to a socket, a FIFO or a device. */
 static bool mount_forbids(const struct file *file, unsigned wanted)
 {
@@ -67,7 +79,7 @@ bool reach_permits(const struct workload *workload, const struct file *file, uns
         return grants(file->mode >> 6, wanted);
     /* The kernel does not consult an ACL whose mask is empty. */
     if (file->details->acl.count > 0 && (file->mode & S_IRWXG))
-        return acl_permits(workload, file, wanted);
+        return recall_acl(workload, file, wanted);
     return grants(workload_in_group(workload, file->gid) ? file->mode >> 3 : file->mode, wanted);
 }
 
@@ -79,20 +91,25 @@ bool reach_allows(const struct workload *workload, const struct entry *entry, un
     return reach_permits(workload, entry->file, wanted);
 }
 
-bool reach_can_modify(const struct workload *workload, const struct entry *entry)
+/* What it must be granted to change the file. An owner can grant itself anything. */
+static unsigned access_to_modify(const struct workload *workload, const struct file *file)
 {
-    unsigned wanted = S_ISDIR(entry->file->mode) ? ACCESS_WRITE | ACCESS_RUN : ACCESS_WRITE;
-
-    return !mount_forbids(entry->file, ACCESS_WRITE) &&
-           reach_allows(workload, entry, entry->file->uid == workload->uid ? 0 : wanted);
+    if (file->uid == workload->uid)
+        return 0;
+    return S_ISDIR(file->mode) ? ACCESS_WRITE | ACCESS_RUN : ACCESS_WRITE;
 }
 
-bool reach_can_replace(const struct workload *workload, const struct entry *entry)
+bool reach_can_modify(const struct workload *workload, const struct entry *entry)
 {
-    const struct entry *folder = entry->node->parent ? entry->node->parent->entry : NULL;
+    return !mount_forbids(entry->file, ACCESS_WRITE) &&
+           reach_allows(workload, entry, access_to_modify(workload, entry->file));
+}
 
-    if (!folder || (entry->file->traits & TRAIT_MOUNT_POINT) || !reach_can_modify(workload, folder))
+bool reach_permits_swap(const struct workload *workload, const struct file *folder,
+                        const struct file *file)
+{
+    if ((file->traits & TRAIT_MOUNT_POINT) || mount_forbids(folder, ACCESS_WRITE) ||
+        !reach_permits(workload, folder, access_to_modify(workload, folder)))
         return false;
-    return !(folder->file->mode & S_ISVTX) || folder->file->uid == workload->uid ||
-           entry->file->uid == workload->uid;
+    return !(folder->mode & S_ISVTX) || folder->uid == workload->uid || file->uid == workload->uid;
 }

@@ -20,5 +20,6 @@ bool reach_permits(const struct workload *workload, const struct file *file, uns
 bool reach_allows(const struct workload *workload, const struct entry *entry, unsigned wanted);
 /* True if the workload can write to it, or owns it and so can make it writable. */
 bool reach_can_modify(const struct workload *workload, const struct entry *entry);
-/* True if the workload can take it out of its folder, and put something else in its place. */
-bool reach_can_replace(const struct workload *workload, const struct entry *entry);
+/* True if the inodes alone would let it take the file out of the folder, and put another there. */
+bool reach_permits_swap(const struct workload *workload, const struct file *folder,
+                        const struct file *file);

@@ -23,19 +23,10 @@ static bool has_same_ids(const struct workload *workload, const struct thread *t
  * processes runs a job is not known, so only the one at their head is safe from the others. */
 static bool yama_guards(const struct audit *audit, const struct process *process)
 {
-    const struct sandbox *sandbox = &audit->facts->sandbox;
-    bool has_job_below = false;
+    const struct lineage *lineage = &audit->cast->lineages[process->index];
 
-    if (sandbox->yama < YAMA_DESCENDANTS)
-        return false;
-    PROCESS_EACH(other, *sandbox) {
-        if (role_of(audit->cast, other) != ROLE_WORKLOAD)
-            continue;
-        if (process_descends(process, other))
-            return false;
-        has_job_below |= process_descends(other, process);
-    }
-    return has_job_below;
+    return audit->facts->sandbox.yama >= YAMA_DESCENDANTS && !lineage->workload_above &&
+           lineage->workload_below;
 }
 
 static enum way by_linux(const struct audit *audit, const struct workload *workload,

@@ -48,7 +48,7 @@ static bool is_unrestricted(const struct audit *audit, const struct entry *entry
 
 void check_setuid_file(const struct audit *audit, struct evidence *out)
 {
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         if (!raises_privilege(audit, entry) || is_unrestricted(audit, entry))
             continue;
         if (is_distributions(entry))
@@ -165,7 +165,7 @@ void check_root_route(const struct audit *audit, struct evidence *out)
 {
     bool has_set_id_program = false;
 
-    TREE_EACH(entry, &audit->facts->tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         if (!raises_privilege(audit, entry))
             continue;
         has_set_id_program = true;

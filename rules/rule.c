@@ -1,6 +1,48 @@
 #include "rules/rule.h"
 
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
+
+struct evidence evidence_start(struct arena *arena, struct stats *stats)
+{
+    return (struct evidence){.arena = arena,
+                             .most_hits = LOWERED(LIMIT_PLACES),
+                             .names_left = LOWERED(LIMIT_PLACE_NAMES),
+                             .stats = stats};
+}
+
+void evidence_clear(struct evidence *evidence)
+{
+    free(evidence->hits.items);
+    evidence->hits = (hit_list){0};
+}
+
+/* False if there is no room for one more place. */
+static bool take_room(struct evidence *out, const struct location *place)
+{
+    size_t len = strlen(place->path ?: "");
+
+    if (out->overflow)
+        return false;
+    if (out->hits.count == out->most_hits)
+        out->overflow =
+            arena_printf(out->arena, "over %s places", text_number(out->arena, out->most_hits));
+    else if (len > out->names_left)
+        out->overflow =
+            arena_printf(out->arena, "over %zu MiB of paths", LOWERED(LIMIT_PLACE_NAMES) / MIB);
+    else
+        out->names_left -= len;
+    return !out->overflow;
+}
+
+static void add_gap(struct evidence *out, struct gap gap)
+{
+    if (!out->overflow && out->gaps.count == LOWERED(LIMIT_FINDINGS))
+        out->overflow =
+            arena_printf(out->arena, "over %s gaps", text_number(out->arena, out->gaps.count));
+    if (take_room(out, &gap.location))
+        LIST_PUSH(out->arena, out->gaps, gap);
+}
 
 struct location location_of(const struct audit *audit, const struct entry *entry)
 {
@@ -29,23 +71,29 @@ void evidence_add_unread(const struct audit *audit, const struct entry *entry, s
         const char *reason = arena_printf(
             audit->arena, "%s was not searched: %s; unpack it in the build, or leave it out",
             inner->path[0] ? inner->path : "what it holds", inner->unread);
-        LIST_PUSH(out->arena, out->gaps,
-                  (struct gap){inner->traits & INNER_OVER_LIMIT ? GAP_LIMIT : GAP_UNSUPPORTED,
-                               FACT_FILES, location_of(audit, entry), reason});
+        add_gap(out, (struct gap){inner->traits & INNER_OVER_LIMIT ? GAP_LIMIT : GAP_UNSUPPORTED,
+                                  FACT_FILES, location_of(audit, entry), reason});
         return;
     }
 }
 
 void evidence_add(struct evidence *out, struct hit hit)
 {
-    LIST_PUSH(out->arena, out->hits, hit);
+    hit_list *hits = &out->hits;
+
+    if (!take_room(out, &hit.location))
+        return;
+    if (hits->count == hits->capacity) {
+        hits->capacity = 2 * hits->capacity + 16;
+        hits->items = memory_check(reallocarray(hits->items, hits->capacity, sizeof(hit)));
+    }
+    hits->items[hits->count++] = hit;
 }
 
 void evidence_add_gap(struct evidence *out, enum gap_kind kind, struct location location,
                       const char *reason)
 {
-    LIST_PUSH(out->arena, out->gaps,
-              (struct gap){.kind = kind, .location = location, .reason = reason});
+    add_gap(out, (struct gap){.kind = kind, .location = location, .reason = reason});
 }
 
 void evidence_add_process(struct evidence *out, const struct process *process, struct hit hit)
@@ -76,9 +124,10 @@ void evidence_doubt(struct evidence *out, const struct entry *entry)
     if (!entry->package->name)
         return; /* a damaged layer, which is a gap already */
 
-    const char *path = node_path(out->arena, entry->node);
+    AUTO_ARENA struct arena scratch = {0};
+    const char *path = node_path(&scratch, entry->node);
     if (out->doubts++ == 0 || strcmp(path, out->first_doubt) < 0) {
-        out->first_doubt = path;
+        out->first_doubt = arena_string(out->arena, path);
         out->unread_records = entry->package->name;
     }
 }
@@ -102,11 +151,12 @@ const char *phrase_processes(struct arena *arena, const hit_list *hits)
 
 const char *phrase_under(struct arena *arena, const hit_list *hits)
 {
-    const char *folder = path_folder(arena, hits->items[0].location.path);
+    AUTO_ARENA struct arena scratch = {0};
+    char *folder = path_folder(&scratch, hits->items[0].location.path);
 
     LIST_EACH(hit, *hits)
         while (folder[0] && !path_within(hit->location.path, folder))
-            folder = path_folder(arena, folder);
+            *(strrchr(folder, '/') ?: folder) = '\0';
     return folder[0] ? arena_printf(arena, " under %s", folder) : "";
 }
 

@@ -39,7 +39,10 @@ struct miss {
 
 struct evidence {
     struct arena *arena;
-    hit_list hits;
+    hit_list hits; /* not in the arena: see evidence_clear */
+    size_t most_hits;
+    size_t names_left;    /* in bytes */
+    const char *overflow; /* the limit that it has reached, or NULL. It then takes no more hits */
     gap_list gaps; /* one that says what it spoils is of a file, and is shared with other rules */
     /* Files that it would have to know the owner of. */
     size_t doubts;
@@ -48,6 +51,11 @@ struct evidence {
     LIST(struct miss) misses;
     struct stats *stats;
 };
+
+/* Each entry, while there is room for hits. */
+#define EVIDENCE_EACH(item, audit, out)                                                     \
+    for (const struct entry *item = (audit)->facts->tree.entries; item && !(out)->overflow; \
+         item = item->next)
 
 /* Why a rule is not run. */
 struct excuse {
@@ -77,6 +85,9 @@ extern const struct rule bytecode_rules[];
 extern const struct rule privilege_rules[];
 extern const struct rule environment_rules[];
 extern const struct rule network_rules[];
+
+struct evidence evidence_start(struct arena *arena, struct stats *stats);
+void evidence_clear(struct evidence *evidence);
 
 struct location location_of(const struct audit *audit, const struct entry *entry);
 /* `outer!inner`, or with no inner file the same as location_of. */

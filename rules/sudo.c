@@ -8,6 +8,10 @@
 #define MAIN_FILE   "/etc/sudoers"
 #define DROP_FOLDER "/etc/sudoers.d"
 
+/* As much work as one plain item is. */
+#define STEP_BYTES  128
+#define STEP_GROUPS 16
+
 struct statement {
     const struct sudo_row *row;
     const struct entry *file;
@@ -115,7 +119,9 @@ static enum answer ask(struct sudoers *s, char type, const char *list, bool nega
             map_get(&s->aliases, cursor_of(arena_printf(&scratch, "%c%s", type, name)));
         enum answer found = ANSWER_NONE;
 
-        if (depth > LIMIT_SUDO_DEPTH || ++s->steps > LIMIT_SUDO_STEPS) {
+        s->steps += 1 + item.left / STEP_BYTES +
+                    (cursor_starts(item, "%") ? s->audit->workload->groups.count / STEP_GROUPS : 0);
+        if (depth > LIMIT_SUDO_DEPTH || s->steps > LIMIT_SUDO_STEPS) {
             s->too_deep = true;
             break;
         }
@@ -176,7 +182,11 @@ bool sudo_is_unrestricted(const struct audit *audit, bool has_no_password, struc
     }
     if (s.too_deep)
         evidence_add_gap(out, GAP_LIMIT, (struct location){.path = MAIN_FILE, .layer = NO_LAYER},
-                         "its includes or aliases nest too deeply to be followed; simplify them");
+                         arena_printf(audit->arena,
+                                      "its includes or aliases nest too deeply to be followed: "
+                                      "over %d levels, or %s steps; simplify them",
+                                      LIMIT_SUDO_DEPTH,
+                                      text_number(audit->arena, LIMIT_SUDO_STEPS)));
     map_clear(&s.visited);
     map_clear(&s.aliases);
     return granted != NULL;

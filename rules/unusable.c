@@ -69,10 +69,7 @@ static bool has_sibling(const struct tree *tree, const struct entry *bytecode, c
 
 static bool is_started(const struct audit *audit, const struct entry *entry)
 {
-    LIST_EACH(started, audit->parties->entry_point)
-        if (*started == entry)
-            return true;
-    return false;
+    return map_get(&audit->parties->started, cursor_over(&entry, sizeof(void *))) != NULL;
 }
 
 /* With no interpreter at all, one may be mounted at run time, and nothing is said of versions. */
@@ -88,7 +85,7 @@ void check_bytecode_unusable(const struct audit *audit, struct evidence *out)
 
     const char *note = arena_printf(audit->arena, "note: the interpreter here is %s",
                                     text_join(audit->arena, &names, " or "));
-    TREE_EACH(entry, tree) {
+    EVIDENCE_EACH(entry, audit, out) {
         unsigned python = entry->file->python;
 
         if (!entry_present(entry) || !file_is_bytecode(entry->node->name, entry->file) ||
@@ -96,14 +93,16 @@ void check_bytecode_unusable(const struct audit *audit, struct evidence *out)
             has_sibling(tree, entry, ".py"))
             continue;
 
-        struct hit hit = {.location = location_of(audit, entry), .subject = note};
+        struct hit hit = {.subject = note};
         if (text_equals(entry->node->parent->name, "__pycache__") && !is_started(audit, entry))
             hit.group = has_sibling(tree, entry, ".pyc") ? NULL : CACHED;
         else if (python > 0 && python < PYTHON_MOST && found.count > 0 && !found.has_unknown &&
                  !found.has[python])
             hit.group = version_name(audit->arena, python);
-        if (hit.group)
-            evidence_add(out, hit);
+        if (!hit.group)
+            continue;
+        hit.location = location_of(audit, entry);
+        evidence_add(out, hit);
     }
 }
 

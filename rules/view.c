@@ -4,10 +4,30 @@
 #include "rules/excuses.h"
 #include "rules/fence.h"
 #include "rules/workload.h"
+#include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 
 static void add_lack(struct view *view, struct gap gap, const char *about)
 {
     LIST_PUSH(view->audit.arena, view->lacks, (struct lack){gap, about});
+}
+
+/* A runtime reads these itself, and follows more links than the kernel does. */
+static void check_account_links(struct view *view)
+{
+    static const char *const paths[] = {"/etc/passwd", "/etc/group"};
+
+    for (size_t i = 0; i < LENGTH(paths); i++)
+        if (tree_has_too_many_links(&view->audit.facts->tree, paths[i]))
+            add_lack(
+                view,
+                (struct gap){GAP_LIMIT,
+                             FACT_WORKLOAD,
+                             {.path = paths[i], .layer = NO_LAYER},
+                             arena_printf(view->audit.arena,
+                                          "it is behind over %d symlinks; make it a plain file",
+                                          LIMIT_SYMLINK_HOPS)},
+                NULL);
 }
 
 static void add_sandbox(struct view *view, struct report *report)
@@ -34,6 +54,14 @@ static void add_sandbox(struct view *view, struct report *report)
     if (!audit->cast->has_workload &&
         (sandbox->processes.count > 0 || audit->facts->gaps.count == 0))
         add_lack(view, (struct gap){GAP_MISSING, FACT_WORKLOAD_RUNS, NOWHERE, idle}, "process");
+    if (audit->cast->has_more_users)
+        add_lack(
+            view,
+            (struct gap){GAP_LIMIT, FACT_WORKLOAD | FACT_WORKLOAD_RUNS, NOWHERE,
+                         arena_printf(audit->arena,
+                                      "its processes run as over %s users; audit each with --user",
+                                      text_number(audit->arena, LOWERED(LIMIT_WORKLOADS)))},
+            "users");
     if (scanner && !audit->cast->as_workload && !process_is_root(scanner))
         add_lack(view,
                  (struct gap){GAP_UNREADABLE, FACT_FILES, NOWHERE,
@@ -78,6 +106,7 @@ int view_open(struct view *view, const struct facts *facts, const struct policy 
     LIST_EACH(gap, facts->gaps)
         if (!gap->location.path || !parties_in_workspace(&view->parties, gap->location.path))
             add_lack(view, *gap, NULL);
+    check_account_links(view);
     if (!view->audit.workload->known && !facts->tree_partial)
         add_lack(
             view,

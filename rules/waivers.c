@@ -13,6 +13,21 @@ struct subject {
     size_t count;
 };
 
+typedef LIST(struct waiver_use *) use_list;
+
+static void index_waivers(struct report *report)
+{
+    report->waivers_by_fingerprint.arena = &report->arena;
+    LIST_EACH(use, report->waivers) {
+        struct cursor key = cursor_of(use->waiver.fingerprint ?: "");
+        use_list *uses =
+            map_get(&report->waivers_by_fingerprint, key) ?: NEW(&report->arena, use_list);
+
+        LIST_PUSH(&report->arena, *uses, use);
+        map_put(&report->waivers_by_fingerprint, key, uses);
+    }
+}
+
 void waivers_open(const struct policy *policy, struct report *report)
 {
     LIST_EACH(waiver, policy->waivers) {
@@ -21,6 +36,7 @@ void waivers_open(const struct policy *policy, struct report *report)
         LIST_PUSH(&report->arena, report->waivers,
                   (struct waiver_use){*waiver, expired ? WAIVER_EXPIRED : WAIVER_UNUSED, 0});
     }
+    index_waivers(report);
 }
 
 static bool fits(const char *glob, const char *text)
@@ -58,16 +74,28 @@ static bool covers(const struct waiver *waiver, const struct subject *subject)
            fits(waiver->process, place->process) && fits(waiver->destination, place->destination);
 }
 
+/* One that holds outranks one that has expired, and then the policy's order decides. */
+static bool outranks(const struct waiver_use *use, const struct waiver_use *best)
+{
+    return !best || (waiver_holds(use) != waiver_holds(best) ? waiver_holds(use) : use < best);
+}
+
 static const struct waiver_use *find(struct report *report, struct subject subject)
 {
+    const char *const keys[] = {"", subject.fingerprint};
     const struct waiver_use *best = NULL;
 
-    LIST_EACH(use, report->waivers) {
-        if (!covers(&use->waiver, &subject))
-            continue;
-        use->count += subject.count;
-        if (!best || (!waiver_holds(best) && waiver_holds(use)))
-            best = use;
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        const use_list *uses = map_get(&report->waivers_by_fingerprint, cursor_of(keys[i]));
+
+        for (size_t at = 0; uses && at < uses->count; at++) {
+            struct waiver_use *use = uses->items[at];
+
+            if (!covers(&use->waiver, &subject))
+                continue;
+            use->count += subject.count;
+            best = outranks(use, best) ? use : best;
+        }
     }
     return best;
 }

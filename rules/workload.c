@@ -1,6 +1,7 @@
 #include "rules/workload.h"
 
 #include "rules/reach.h"
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 
 #define DROP_ACCOUNT "sandbox"
@@ -35,17 +36,34 @@ static bool has_member(const struct account *group, const char *name)
     return false;
 }
 
+static struct workload workload_of(struct arena *arena, const struct account *account)
+{
+    struct workload workload = {.name = account ? account->name : NULL,
+                                .home = account ? account->home : "",
+                                .in_groups.arena = arena,
+                                .acl_answers = NEW(arena, struct map),
+                                .gids.arena = arena};
+
+    workload.acl_answers->arena = arena;
+    return workload;
+}
+
+static void join(struct arena *arena, struct workload *workload, uint32_t gid,
+                 const struct account *row)
+{
+    if (workload_in_group(workload, gid))
+        return;
+    LIST_PUSH(arena, workload->groups, (struct group){gid, row ? row->name : NULL});
+    map_keep(&workload->in_groups, cursor_over(&gid, sizeof(gid)), "");
+}
+
 static void list_groups(struct arena *arena, const struct account_file *groups, bool supplementary,
                         struct workload *out)
 {
-    const struct account *primary =
-        find_row(groups, cursor_of(arena_printf(arena, "%u", out->gid)));
-
-    LIST_PUSH(arena, out->groups, (struct group){out->gid, primary ? primary->name : NULL});
+    join(arena, out, out->gid, find_row(groups, cursor_of(arena_printf(arena, "%u", out->gid))));
     LIST_EACH(row, groups->rows)
-        if (supplementary && row->id != NO_ID && has_member(row, out->name) &&
-            !workload_in_group(out, row->id))
-            LIST_PUSH(arena, out->groups, (struct group){row->id, row->name});
+        if (supplementary && row->id != NO_ID && has_member(row, out->name))
+            join(arena, out, row->id, row);
 }
 
 static bool id_for(const struct account *row, struct cursor key, uint32_t *id)
@@ -66,8 +84,7 @@ static int resolve(struct arena *arena, const struct facts *facts, const char *s
     const struct account *account = find_row(&passwd, user.left > 0 ? user : cursor_of("0"));
     bool unsure = facts->tree_partial || passwd.unread || groups.unread;
 
-    *out = (struct workload){.name = account ? account->name : NULL,
-                             .home = account ? account->home : ""};
+    *out = workload_of(arena, account);
     bool has_user = id_for(account, user, &out->uid);
     bool has_group = id_for(group.left > 0 ? find_row(&groups, group) : NULL, group, &out->gid);
     if (group.left == 0 && account && account->gid != NO_ID)
@@ -86,12 +103,13 @@ static int resolve(struct arena *arena, const struct facts *facts, const char *s
     return 0;
 }
 
-bool workload_starts_as_root(struct arena *arena, const struct facts *facts)
+bool workload_starts_as_root(const struct facts *facts)
 {
+    AUTO_ARENA struct arena scratch = {0};
     struct workload first;
     struct error why;
 
-    return resolve(arena, facts, facts->config.user ?: "", &first, &why) < 0 || first.uid == 0;
+    return resolve(&scratch, facts, facts->config.user ?: "", &first, &why) < 0 || first.uid == 0;
 }
 
 static int choose_from_target(struct arena *arena, const struct facts *facts, struct workload *out,
@@ -133,59 +151,69 @@ static int choose_from_accounts(struct arena *arena, const struct facts *facts,
     return 0;
 }
 
-static void add_group(struct arena *arena, const struct account_file *groups, uint32_t gid,
+/* The first row of each number. */
+static void index_rows(const struct facts *facts, const char *path, struct map *out)
+{
+    account_list rows = account_file_at(facts, path).rows;
+
+    for (size_t i = rows.count; i-- > 0;)
+        if (rows.items[i].id != NO_ID)
+            map_put(out, cursor_over(&rows.items[i].id, sizeof(uint32_t)), &rows.items[i]);
+}
+
+static void add_group(struct arena *arena, const struct map *groups, uint32_t gid,
                       struct workload *out)
 {
-    if (workload_in_group(out, gid))
-        return;
-
-    const struct account *row = find_row(groups, cursor_of(arena_printf(arena, "%u", gid)));
-    LIST_PUSH(arena, out->groups, (struct group){gid, row ? row->name : NULL});
+    join(arena, out, gid, map_get(groups, cursor_over(&gid, sizeof(gid))));
 }
 
 /* Capabilities in a user namespace that a process made for itself count for nothing outside it. */
-static bool has_own_user_namespace(const struct sandbox *sandbox, const struct thread *thread)
+static bool has_own_user_namespace(const struct process *init, const struct thread *thread)
 {
-    PROCESS_EACH(process, *sandbox) {
-        uint64_t outer = process->threads.items[0].namespaces[NAMESPACE_USER];
+    uint64_t outer = init ? init->threads.items[0].namespaces[NAMESPACE_USER] : 0;
 
-        if (process->is_init)
-            return outer != 0 && thread->namespaces[NAMESPACE_USER] != 0 &&
-                   thread->namespaces[NAMESPACE_USER] != outer;
-    }
-    return false;
+    return outer != 0 && thread->namespaces[NAMESPACE_USER] != 0 &&
+           thread->namespaces[NAMESPACE_USER] != outer;
 }
 
-static void add_thread(struct arena *arena, const struct facts *facts, const struct thread *thread,
-                       struct workload *out)
+static void add_thread(struct arena *arena, const struct map *groups, const struct process *init,
+                       const struct thread *thread, struct workload *out)
 {
-    struct account_file groups = account_file_at(facts, "/etc/group");
-
     if (!MOVE(out->runs, true)) { /* what it has counts, and not what its account would give it */
         out->gid = thread->gid[ID_EFFECTIVE];
         out->groups.count = 0;
+        map_clear(&out->in_groups);
         out->no_new_privs = true;
-        add_group(arena, &groups, out->gid, out);
+        add_group(arena, groups, out->gid, out);
     }
     for (size_t slot = 0; slot < ID_SLOTS; slot++) {
-        if (!workload_can_take_gid(out, thread->gid[slot]))
-            LIST_PUSH(arena, out->gids, thread->gid[slot]);
-        add_group(arena, &groups, thread->gid[slot], out);
+        map_keep(&out->gids, cursor_over(&thread->gid[slot], sizeof(uint32_t)), "");
+        add_group(arena, groups, thread->gid[slot], out);
     }
     LIST_EACH(gid, thread->groups)
-        add_group(arena, &groups, *gid, out);
-    if (!has_own_user_namespace(&facts->sandbox, thread))
+        add_group(arena, groups, *gid, out);
+    if (!has_own_user_namespace(init, thread))
         out->capabilities |= thread->capabilities[CAPS_PERMITTED];
     out->no_new_privs &= thread->no_new_privs == SHOWN_YES;
 }
 
 static void add_threads(struct arena *arena, const struct facts *facts, const struct cast *cast,
-                        struct workload *out)
+                        workload_list *workloads)
 {
+    AUTO_MAP struct map groups = {0};
+    const struct process *init = NULL;
+
+    if (!cast->has_workload)
+        return;
+    index_rows(facts, "/etc/group", &groups);
+    PROCESS_EACH(process, facts->sandbox)
+        init = init ?: process->is_init ? process : NULL;
     PROCESS_EACH(process, facts->sandbox)
         LIST_EACH(thread, process->threads)
-            if (role_of(cast, process) == ROLE_WORKLOAD && thread_has_uid(thread, out->uid))
-                add_thread(arena, facts, thread, out);
+            LIST_EACH(workload, *workloads)
+                if (role_of(cast, process) == ROLE_WORKLOAD &&
+                    thread_has_uid(thread, workload->uid))
+                    add_thread(arena, &groups, init, thread, workload);
 }
 
 /* A uid that runs needs no account file to be known. */
@@ -211,7 +239,7 @@ static id_list running_uids(struct arena *arena, const struct facts *facts,
 int workloads_choose(struct arena *arena, const struct facts *facts, const struct policy *policy,
                      struct cast *cast, workload_list *out, struct error *why)
 {
-    struct account_file passwd = account_file_at(facts, "/etc/passwd");
+    AUTO_MAP struct map accounts = {0};
     const char *chosen_by = NULL;
 
     cast_set_aside(arena, &facts->sandbox, cast);
@@ -221,16 +249,18 @@ int workloads_choose(struct arena *arena, const struct facts *facts, const struc
     }
 
     id_list uids = running_uids(arena, facts, policy, cast, &chosen_by);
+    cast->has_more_users = uids.count > LOWERED(LIMIT_WORKLOADS);
+    uids.count = LESSER(uids.count, LOWERED(LIMIT_WORKLOADS));
+    if (uids.count > 0)
+        index_rows(facts, "/etc/passwd", &accounts);
     LIST_EACH(uid, uids) {
-        const struct account *account =
-            find_row(&passwd, cursor_of(arena_printf(arena, "%u", *uid)));
+        struct workload workload =
+            workload_of(arena, map_get(&accounts, cursor_over(uid, sizeof(*uid))));
 
-        LIST_PUSH(arena, *out,
-                  (struct workload){.known = true,
-                                    .uid = *uid,
-                                    .name = account ? account->name : NULL,
-                                    .home = account ? account->home : "",
-                                    .chosen_by = chosen_by});
+        workload.known = true;
+        workload.uid = *uid;
+        workload.chosen_by = chosen_by;
+        LIST_PUSH(arena, *out, workload);
     }
     if (out->count == 0) {
         LIST_PUSH(arena, *out, (struct workload){0});
@@ -241,7 +271,6 @@ int workloads_choose(struct arena *arena, const struct facts *facts, const struc
     }
 
     cast_complete(facts, policy, out, cast);
-    LIST_EACH(workload, *out)
-        add_threads(arena, facts, cast, workload);
+    add_threads(arena, facts, cast, out);
     return 0;
 }

@@ -19,4 +19,4 @@ MUST_USE int workloads_choose(struct arena *arena, const struct facts *facts,
                               const struct policy *policy, struct cast *cast, workload_list *out,
                               struct error *why);
 /* True if the image's first process is root, or nothing says that it is not. */
-bool workload_starts_as_root(struct arena *arena, const struct facts *facts);
+bool workload_starts_as_root(const struct facts *facts);

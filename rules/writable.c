@@ -4,11 +4,19 @@
 #include "rules/workload.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
+#include "scanner/model/claims.h"
+
+#define ASIDES 4
 
 struct ways {
     const struct audit *audit;
     struct evidence *out;
     struct map flagged;
+    /* Root loads nothing from the workload's home or from /tmp, unless the config points there. */
+    struct aside {
+        const char *folder;
+        bool pointed_to;
+    } asides[ASIDES];
 };
 
 static void ways_clear(struct ways *ways)
@@ -24,31 +32,38 @@ static bool names_a_place_in(const string_list *paths, const char *folder)
     return false;
 }
 
-/* Root loads nothing from the workload's home or from /tmp, unless the config points there. */
-static bool is_out_of_the_way(const struct audit *audit, const struct entry *entry)
+static void find_asides(struct ways *ways)
+{
+    const struct image_config *config = &ways->audit->facts->config;
+    const char *home = ways->audit->workload->home;
+    const char *const folders[ASIDES] = {text_starts(home, "/home/") ? home : "/tmp", "/tmp",
+                                         "/var/tmp", "/dev/shm"};
+
+    for (size_t i = 0; i < ASIDES; i++)
+        ways->asides[i] = (struct aside){
+            folders[i], path_within(config->working_folder ?: "", folders[i]) ||
+                            names_a_place_in(&config->search_path, folders[i]) ||
+                            names_a_place_in(&config->python_path, folders[i]) ||
+                            names_a_place_in(&config->invocation.programs, folders[i]) ||
+                            names_a_place_in(&config->invocation.scripts, folders[i])};
+}
+
+static bool is_out_of_the_way(const struct ways *ways, const struct entry *entry)
 {
     AUTO_ARENA struct arena scratch = {0};
-    const struct image_config *config = &audit->facts->config;
     const char *path = node_path(&scratch, entry->node);
-    const char *home = audit->workload->home;
-    const char *const folders[] = {text_starts(home, "/home/") ? home : "/tmp", "/tmp", "/var/tmp",
-                                   "/dev/shm"};
 
-    for (size_t i = 0; i < LENGTH(folders); i++)
-        if (path_within(path, folders[i]))
-            return !path_within(config->working_folder ?: "", folders[i]) &&
-                   !names_a_place_in(&config->search_path, folders[i]) &&
-                   !names_a_place_in(&config->python_path, folders[i]) &&
-                   !names_a_place_in(&config->invocation.programs, folders[i]) &&
-                   !names_a_place_in(&config->invocation.scripts, folders[i]);
-    return parties_in_workspace(audit->parties, path);
+    for (size_t i = 0; i < ASIDES; i++)
+        if (path_within(path, ways->asides[i].folder))
+            return !ways->asides[i].pointed_to;
+    return parties_in_workspace(ways->audit->parties, path);
 }
 
 static void flag(struct ways *ways, const struct entry *culprit)
 {
     struct cursor key = cursor_over(&culprit->node, sizeof(void *));
 
-    if (map_get(&ways->flagged, key))
+    if (ways->out->overflow || map_get(&ways->flagged, key))
         return;
     map_put(&ways->flagged, key, culprit);
     evidence_add(ways->out, (struct hit){.location = location_of(ways->audit, culprit)});
@@ -57,11 +72,26 @@ static void flag(struct ways *ways, const struct entry *culprit)
 /* Points at the file if it can be written, and at each folder through which it can be swapped. */
 static void flag_entry(struct ways *ways, const struct entry *code)
 {
-    if (!S_ISLNK(code->file->mode) && reach_can_modify(ways->audit->workload, code))
+    const struct workload *workload = ways->audit->workload;
+    const struct node *node = code->node;
+
+    if (!S_ISLNK(code->file->mode) && reach_can_modify(workload, code))
         flag(ways, code);
-    for (const struct node *node = code->node; node->parent; node = node->parent)
-        if (reach_can_replace(ways->audit->workload, node->entry))
+    /* Nothing counts beneath the highest folder that it cannot enter. */
+    for (const struct node *folder = node->parent; folder && folder->parent;
+         folder = folder->parent)
+        if (!reach_permits(workload, folder->parent->entry->file, ACCESS_RUN))
+            node = folder;
+    for (; node->parent; node = node->parent)
+        if (reach_permits_swap(workload, node->parent->entry->file, node->entry->file))
             flag(ways, node->parent->entry);
+}
+
+/* The same for a place that a link or a setting leads to, however deep that is. */
+static void flag_far(struct ways *ways, const struct entry *code)
+{
+    if (tree_spend(&ways->audit->facts->tree, code->node->length))
+        flag_entry(ways, code);
 }
 
 /* The same along a path: each symlink can be swapped, and a name that is missing can be made.
@@ -72,19 +102,19 @@ static const struct entry *flag_path(struct ways *ways, const struct entry *at, 
     const struct tree *tree = &ways->audit->facts->tree;
 
     at = path[0] == '/' ? tree->root->entry : at;
-    for (struct cursor rest = cursor_of(path); at && rest.left > 0;) {
+    for (struct cursor rest = cursor_of(path); at && rest.left > 0 && tree_spend(tree, 1);) {
         struct cursor name = cursor_until(&rest, '/');
         const struct entry *child = node_at(tree_child(tree, at->node, name), TREE_NOW);
 
         if (cursor_equals(name, "..")) {
             at = at->node->parent ? at->node->parent->entry : at;
         } else if (child && S_ISLNK(child->file->mode)) {
-            flag_entry(ways, child);
+            flag_far(ways, child);
             at = ++*hops <= LIMIT_SYMLINK_HOPS ? flag_path(ways, at, child->file->link ?: "", hops)
                                                : NULL;
         } else if (name.left > 0 && !cursor_equals(name, ".")) {
             if (!child && S_ISDIR(at->file->mode))
-                flag_entry(ways, at);
+                flag_far(ways, at);
             at = child;
         }
     }
@@ -97,7 +127,7 @@ static const struct entry *flag_target(struct ways *ways, const struct entry *fr
     const struct entry *target = from ? flag_path(ways, from, path, &(int){0}) : NULL;
 
     if (target && (S_ISREG(target->file->mode) || S_ISDIR(target->file->mode)))
-        flag_entry(ways, target);
+        flag_far(ways, target);
     return target;
 }
 
@@ -109,7 +139,7 @@ static void flag_start(struct ways *ways)
     const struct entry *working = tree_find(&facts->tree, facts->config.working_folder ?: "");
 
     LIST_EACH(entry, ways->audit->parties->entry_point)
-        flag_entry(ways, *entry);
+        flag_far(ways, *entry);
     LIST_EACH(program, start->programs)
         if (strchr(*program, '/') && working &&
             tree_resolve(&facts->tree, working->node, *program, TREE_NOW))
@@ -119,7 +149,7 @@ static void flag_start(struct ways *ways)
             working ? tree_resolve(&facts->tree, working->node, *path, TREE_NOW) : NULL;
 
         if (script && flag_target(ways, working, *path) && S_ISREG(script->file->mode))
-            flag_entry(ways, script->node->parent->entry);
+            flag_far(ways, script->node->parent->entry);
     }
     if (start->modules.count > 0 && working)
         flag_entry(ways, working);
@@ -150,15 +180,18 @@ static void flag_library(struct ways *ways, const struct entry *entry)
         S_ISLNK(entry->file->mode) && text_matches(entry->node->name, "*.py *.pyc *.pth");
 
     if ((!is_link && !is_python_code(entry) && !is_python_folder(entry)) ||
-        is_out_of_the_way(ways->audit, entry))
+        is_out_of_the_way(ways, entry))
         return;
     if (is_link)
         flag_target(ways, entry->node->parent->entry, entry->node->name);
     else
         flag_entry(ways, entry);
-    if (entry->file->traits & TRAIT_PATH_FILE)
-        LIST_EACH(added, entry->file->details->claims)
-            flag_target(ways, entry->node->parent->entry, added->path);
+    if (entry->file->traits & TRAIT_PATH_FILE) {
+        AUTO_CLAIMS struct claim_reader claims = claims_open(entry->file);
+
+        for (struct claim added; claims_next(&claims, &added);)
+            flag_target(ways, entry->node->parent->entry, added.path);
+    }
 }
 
 static bool root_loads_code(const struct audit *audit)
@@ -171,7 +204,7 @@ static bool root_loads_code(const struct audit *audit)
             (process_has_uid(process, 0) || process->dumpable == SHOWN_NO))
             return true;
     return (!facts_are_live(audit->facts) || sandbox->has_config) &&
-           workload_starts_as_root(audit->arena, audit->facts);
+           workload_starts_as_root(audit->facts);
 }
 
 void check_code_writable(const struct audit *audit, struct evidence *out)
@@ -180,6 +213,7 @@ void check_code_writable(const struct audit *audit, struct evidence *out)
 
     if (!root_loads_code(audit))
         return;
+    find_asides(&ways);
     flag_start(&ways);
     TREE_EACH(entry, &audit->facts->tree)
         if (entry_present(entry))

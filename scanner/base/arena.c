@@ -43,7 +43,8 @@ static struct chunk *chunk_add(struct arena *arena, size_t need)
             place = &(*place)->next;
     }
 
-    struct chunk *chunk = memory_check(malloc(sizeof(*chunk) + size));
+    /* calloc leaves fresh pages alone, so the spare half of a long list takes no memory. */
+    struct chunk *chunk = memory_check(calloc(1, sizeof(*chunk) + size));
     *chunk = (struct chunk){.next = *place, .size = size};
     *place = chunk;
     return chunk;
@@ -59,7 +60,8 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (!chunk || size > chunk->size - chunk->used)
         chunk = chunk_add(arena, size);
 
-    void *result = memset(chunk->data + chunk->used, 0, size);
+    void *result = chunk->data + chunk->used;
+    arena->size += size;
     chunk->used += size;
     return result;
 }
@@ -108,6 +110,7 @@ void arena_clear(struct arena *arena)
 {
     while (arena->chunks)
         free(MOVE(arena->chunks, arena->chunks->next));
+    arena->size = 0;
 }
 
 void arena_wipe(struct arena *arena)

@@ -11,6 +11,7 @@ void *memory_check(void *pointer) __attribute__((returns_nonnull));
 
 struct arena {
     struct chunk *chunks;
+    size_t size; /* of all that it has given out */
 };
 
 /* Zeroed, and aligned for pointers and 64-bit integers. */

@@ -30,12 +30,38 @@ void json_wipe(cJSON **json)
     cJSON_Delete(MOVE(*json, NULL));
 }
 
+int json_check_limits(struct cursor bytes, struct error *err)
+{
+    size_t most = LIMIT_JSON_VALUES + bytes.left / LIMIT_JSON_DENSITY;
+    size_t values = 0;
+    size_t depth = 0;
+    bool in_string = false;
+
+    for (size_t i = 0; i < bytes.left; i++) {
+        uint8_t byte = bytes.at[i];
+        bool opens = byte == '[' || byte == '{';
+
+        in_string ^= byte == '"';
+        if (in_string) {
+            i += byte == '\\';
+            continue;
+        }
+        if (opens && ++depth > LIMIT_JSON_DEPTH)
+            return error_set(err, -E2BIG, "its JSON nests over %d deep", LIMIT_JSON_DEPTH);
+        if ((opens || byte == ',') && ++values > most)
+            return error_set(err, -E2BIG, "its JSON has over %d values, and one for each %d bytes",
+                             LIMIT_JSON_VALUES, LIMIT_JSON_DENSITY);
+        depth -= depth > 0 && (byte == ']' || byte == '}');
+    }
+    return 0;
+}
+
 cJSON *json_parse(struct cursor bytes)
 {
     AUTO_BUFFER struct buffer text = {.sensitive = true};
 
     bytes = cursor_without_bom(bytes);
-    if (cursor_has_byte(bytes, 0))
+    if (cursor_has_byte(bytes, 0) || json_check_limits(bytes, &(struct error){0}) < 0)
         return NULL;
     buffer_append(&text, bytes.at, bytes.left);
     blank_nuls(&text);

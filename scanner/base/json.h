@@ -4,6 +4,7 @@
 #include <cjson/cJSON.h>
 
 #include "scanner/base/cursor.h"
+#include "scanner/base/error.h"
 
 static inline void json_free(cJSON **json)
 {
@@ -15,7 +16,10 @@ static inline void json_free(cJSON **json)
 /* Like json_free, for a value that may hold a secret. */
 void json_wipe(cJSON **json);
 
-/* NULL unless `bytes` is one JSON value. A byte-order mark and trailing white space are fine. */
+/* -E2BIG if it nests too deeply, or would take far more memory than its size. */
+MUST_USE int json_check_limits(struct cursor bytes, struct error *err);
+/* NULL unless `bytes` is one JSON value within those limits. A byte-order mark and trailing white
+ * space are fine. */
 cJSON *json_parse(struct cursor bytes);
 /* The same, of a file that may hold a secret. It waits for no FIFO. */
 cJSON *json_read_file(const char *path);

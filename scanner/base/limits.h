@@ -1,4 +1,5 @@
-/* Every size, count and depth limit. Reaching one is an error or a gap, never a silent cut. */
+/* Every size, count and depth limit. Reaching one is an error or a gap, never a silent cut.
+ * docs/limits.md has a row for each. */
 #pragma once
 
 #include <stddef.h>
@@ -6,9 +7,16 @@
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
+/* A limit on sheer volume, or the lower number that the variable SBX_LIMIT_NAME gives. */
+#define LOWERED(limit) limit_lowered("SBX_" #limit, limit)
+size_t limit_lowered(const char *variable, size_t limit);
+
 /* What a target may hold. */
 #define LIMIT_METADATA         (16 * MIB)  /* one index, manifest, config or engine reply */
 #define LIMIT_METADATA_TOTAL   (128 * MIB) /* all of them, in an archive that is streamed */
+#define LIMIT_JSON_DEPTH       256
+#define LIMIT_JSON_VALUES      500000 /* in one document, */
+#define LIMIT_JSON_DENSITY     16     /* and one more for each so many of its bytes */
 #define LIMIT_ARCHIVE_MEMBERS  100000
 #define LIMIT_INDEX_DEPTH      8
 #define LIMIT_DESCRIPTORS      4096 /* in all the indexes of one archive */
@@ -16,10 +24,14 @@
 #define LIMIT_TWO_DIGESTS      (16 * MIB) /* a larger blob is checked by the manifest's digest alone */
 #define LIMIT_TAR_HEADER       MIB        /* a PAX header, a long name or a sparse map, as in Go */
 #define LIMIT_PATH             4096
-#define LIMIT_TREE_NODES       20000000
-#define LIMIT_SYMLINK_HOPS     40 /* the kernel's */
+#define LIMIT_ENTRIES          20000000     /* of all layers, with the folders that they imply */
+#define LIMIT_FACTS            (4096 * MIB) /* that the merged tree takes */
+#define LIMIT_STEPS            50000000     /* through names, links and a path's past, */
+#define LIMIT_STEPS_PER_BYTE   8            /* and so many more for each byte of facts */
+#define LIMIT_SYMLINK_HOPS     40           /* the kernel's */
 #define LIMIT_WALK_DEPTH       256
 #define LIMIT_HELD             (256 * MIB) /* a file that is parsed whole: a package database, a bundle */
+#define LIMIT_TABLE            (256 * MIB) /* of memory, for what is learned from one file */
 #define LIMIT_NESTING          8           /* archives and compressions within each other */
 #define LIMIT_EXPANSION        1100 /* times a file's size, which is more than deflate can reach, */
 #define LIMIT_EXPANSION_FLOOR  (64 * MIB)  /* and this much more, may come out of it */
@@ -35,9 +47,15 @@
 #define LIMIT_SECRET_CONTEXT   KIB        /* how far before a secret its name may start */
 #define LIMIT_WORKER_OUTPUT    (2048 * MIB)
 
+/* What one rule may find. */
+#define LIMIT_FINDINGS    100000 /* and as many gaps */
+#define LIMIT_PLACES      4000000
+#define LIMIT_PLACE_NAMES (256 * MIB)
+
 /* What a running sandbox may hold. */
 #define LIMIT_PROCESSES  32768
 #define LIMIT_THREADS    65536 /* of one process */
+#define LIMIT_WORKLOADS  1024  /* users that its processes run as */
 #define LIMIT_OPEN_FILES 1048576
 #define LIMIT_PROC_FILE  (64 * MIB) /* an environ, a command line, a mount table */
 #define LIMIT_SMAPS      (256 * MIB)
@@ -69,6 +87,7 @@
 #define LIMIT_DOCKERFILE   MIB
 #define LIMIT_REPORT       (256 * MIB)
 #define LIMIT_POLICY_DEPTH 16
+#define LIMIT_POLICY_KEYS  1000000 /* with those that merges bring in */
 
 /* What a report shows. The counts in it are always whole. */
 #define LIMIT_LOCATIONS       20

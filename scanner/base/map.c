@@ -24,17 +24,22 @@ static uint64_t fold(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_of(const struct map *map, struct cursor key)
+uint32_t map_hash(const uint64_t seed[2], const void *scope, struct cursor key)
 {
-    uint64_t hash = map->seed[0] + key.left;
+    uint64_t hash = fold((uintptr_t)scope ^ seed[0], seed[1] | 1) + key.left;
 
     for (; key.left > 0; cursor_advance(&key, 16)) {
         uint64_t words[2] = {0};
 
         memcpy(words, key.at, LESSER(key.left, sizeof(words)));
-        hash = fold(words[0] ^ map->seed[1], words[1] ^ hash);
+        hash = fold(words[0] ^ seed[1], words[1] ^ hash);
     }
-    return (uint32_t)fold(hash, map->seed[1] | 1);
+    return (uint32_t)fold(hash, seed[1] | 1);
+}
+
+static uint32_t hash_of(const struct map *map, struct cursor key)
+{
+    return map_hash(map->seed, NULL, key);
 }
 
 static struct map_slot *slot_for(const struct map *map, struct cursor key, uint32_t hash)
@@ -50,16 +55,19 @@ static struct map_slot *slot_for(const struct map *map, struct cursor key, uint3
 
 static void grow(struct map *map)
 {
-    AUTO_FREE struct map_slot *old = map->slots;
+    struct map_slot *old = map->slots;
     size_t old_capacity = map->capacity;
 
     if (!old)
         random_fill(map->seed, sizeof(map->seed));
     map->capacity = old ? old_capacity * 2 : 16;
-    map->slots = memory_check(calloc(map->capacity, sizeof(*map->slots)));
+    map->slots = map->arena ? arena_alloc(map->arena, map->capacity * sizeof(*old))
+                            : memory_check(calloc(map->capacity, sizeof(*old)));
     for (size_t i = 0; old && i < old_capacity; i++)
         if (old[i].value)
             *slot_for(map, cursor_over(old[i].key, old[i].len), old[i].hash) = old[i];
+    if (!map->arena)
+        free(old);
 }
 
 void *map_get(const struct map *map, struct cursor key)
@@ -80,8 +88,15 @@ void map_put(struct map *map, struct cursor key, const void *value)
     *slot = (struct map_slot){key.at, value, (uint32_t)key.left, hash};
 }
 
+void map_keep(struct map *map, struct cursor key, const void *value)
+{
+    if (map_get(map, key) != value)
+        map_put(map, cursor_over(cursor_string(map->arena, key), key.left), value);
+}
+
 void map_clear(struct map *map)
 {
-    free(map->slots);
-    *map = (struct map){0};
+    if (!map->arena)
+        free(map->slots);
+    *map = (struct map){.arena = map->arena};
 }

@@ -12,6 +12,7 @@ struct reader {
     yaml_event_t event;
     struct cursor bytes;
     struct map anchors;
+    size_t keys;
     struct error *err;
 };
 
@@ -43,29 +44,45 @@ static int advance(struct reader *reader)
 
 static int read_node(struct reader *reader, int depth, const struct yaml **out);
 
-static int add_pair(struct reader *reader, struct yaml *map, struct yaml_pair pair)
+static int count_key(struct reader *reader, const struct yaml *map)
+{
+    if (++reader->keys <= LIMIT_POLICY_KEYS)
+        return 0;
+    return error_set(reader->err, -E2BIG, "line %zu: with its merges, the file has over %d keys",
+                     map->line, LIMIT_POLICY_KEYS);
+}
+
+/* `keys` has those of the map. */
+static int add_pair(struct reader *reader, struct yaml *map, struct map *keys,
+                    struct yaml_pair pair)
 {
     if (pair.key->kind != YAML_TEXT)
         return error_set(reader->err, -EINVAL, "line %zu: a key must be a word", pair.key->line);
 
-    LIST_EACH(earlier, map->pairs)
-        if (text_equals(earlier->key->text, pair.key->text))
-            return error_set(reader->err, -EINVAL, "line %zu: this key is on line %zu already",
-                             pair.key->line, earlier->key->line);
+    const struct yaml *earlier = map_get(keys, cursor_of(pair.key->text));
+    if (earlier)
+        return error_set(reader->err, -EINVAL, "line %zu: this key is on line %zu already",
+                         pair.key->line, earlier->line);
+    map_put(keys, cursor_of(pair.key->text), pair.key);
     LIST_PUSH(reader->arena, map->pairs, pair);
-    return 0;
+    return count_key(reader, map);
 }
 
-static void take_pairs(struct arena *arena, struct yaml *map, const struct yaml *other)
+static int take_pairs(struct reader *reader, struct yaml *map, struct map *keys,
+                      const struct yaml *other)
 {
+    int r = count_key(reader, map);
+
     LIST_EACH(pair, other->pairs)
-        if (!yaml_get(map, pair->key->text))
-            LIST_PUSH(arena, map->pairs, *pair);
+        r = r
+                ?: map_get(keys, cursor_of(pair->key->text)) ? count_key(reader, map)
+                                                             : add_pair(reader, map, keys, *pair);
+    return r;
 }
 
 /* Replaces "<<: *other", or "<<: [*one, *other]", by the pairs that the map does not have itself.
  */
-static void merge(struct arena *arena, struct yaml *map)
+static int merge(struct reader *reader, struct yaml *map, struct map *keys)
 {
     for (size_t i = 0; i < map->pairs.count; i++) {
         struct yaml_pair pair = map->pairs.items[i];
@@ -73,15 +90,18 @@ static void merge(struct arena *arena, struct yaml *map)
         if (!text_equals(pair.key->text, "<<") || pair.value->kind < YAML_LIST)
             continue;
         map->pairs.items[i] = map->pairs.items[--map->pairs.count];
-        take_pairs(arena, map, pair.value);
+
+        int r = take_pairs(reader, map, keys, pair.value);
         LIST_EACH(other, pair.value->items)
-            take_pairs(arena, map, *other);
-        return;
+            r = r ?: take_pairs(reader, map, keys, *other);
+        return r;
     }
+    return 0;
 }
 
 static int read_children(struct reader *reader, int depth, struct yaml *node)
 {
+    AUTO_MAP struct map keys = {0};
     const struct yaml *key = NULL;
 
     for (;;) {
@@ -89,12 +109,13 @@ static int read_children(struct reader *reader, int depth, struct yaml *node)
         int r = read_node(reader, depth + 1, &child);
 
         if (r < 0 || !child)
-            return r;
+            return r ?: merge(reader, node, &keys);
         if (node->kind == YAML_LIST)
             LIST_PUSH(reader->arena, node->items, child);
         else if (!key)
             key = child;
-        else if ((r = add_pair(reader, node, (struct yaml_pair){MOVE(key, NULL), child})) < 0)
+        else if ((r = add_pair(reader, node, &keys, (struct yaml_pair){MOVE(key, NULL), child})) <
+                 0)
             return r;
     }
 }
@@ -121,7 +142,8 @@ static int read_node(struct reader *reader, int depth, const struct yaml **out)
     struct yaml *node = NEW(reader->arena, struct yaml);
     node->line = event->start_mark.line + 1;
     if (depth > LIMIT_POLICY_DEPTH)
-        return error_set(reader->err, -E2BIG, "line %zu: nested too deeply", node->line);
+        return error_set(reader->err, -E2BIG, "line %zu: nested too deeply, over %d levels",
+                         node->line, LIMIT_POLICY_DEPTH);
 
     switch (event->type) {
     case YAML_STREAM_START_EVENT:
@@ -153,7 +175,6 @@ static int read_node(struct reader *reader, int depth, const struct yaml **out)
     const char *name = anchor ? arena_string(reader->arena, (const char *)anchor) : NULL;
     if (node->kind >= YAML_LIST && (r = read_children(reader, depth, node)) < 0)
         return r;
-    merge(reader->arena, node);
     if (name) /* only now, so that no node can hold itself */
         map_put(&reader->anchors, cursor_of(name), node);
     *out = node;

@@ -2,6 +2,7 @@
 
 #include "scanner/base/buffer.h"
 #include "scanner/base/text.h"
+#include "scanner/model/claims.h"
 
 static bool has_content(const struct entry *entry)
 {
@@ -41,7 +42,8 @@ static void adopt_copies(struct tree *tree)
         if (originals.count == 0 || !is_unowned(entry) || file_is_privileged(entry->file))
             continue;
 
-        const struct entry *original = map_get(&originals, key_of(&arena, entry));
+        AUTO_ARENA struct arena scratch = {0};
+        const struct entry *original = map_get(&originals, key_of(&scratch, entry));
         if (original) {
             entry->package = original->package;
             entry->fit = FIT_INTACT;
@@ -63,11 +65,13 @@ static void name_originals(struct tree *tree)
         return;
 
     TREE_EACH(record, tree) {
-        LIST_EACH(claim, record->file->details->claims) {
-            struct cursor digest = cursor_over(claim->digest, digest_size(claim->algorithm));
+        AUTO_CLAIMS struct claim_reader claims = claims_open(record->file);
 
-            if (claim->digest && map_get(&claimed, digest))
-                map_put(&claimed, digest, claim->path);
+        for (struct claim claim; claims_next(&claims, &claim);) {
+            struct cursor digest = cursor_over(claim.digest, digest_size(claim.algorithm));
+
+            if (claim.digest && map_get(&claimed, digest))
+                map_put(&claimed, digest, arena_string(&tree->arena, claim.path));
         }
     }
     TREE_EACH(entry, tree) {

@@ -11,6 +11,14 @@ struct owner {
     bool local;
 };
 
+/* Each path has those of the archives around it, so a short name can take much memory. */
+static bool is_full(struct inners *in)
+{
+    in->overflowed |=
+        in->list.count == LOWERED(LIMIT_INNER_FILES) || in->arena->size > LOWERED(LIMIT_TABLE);
+    return in->overflowed;
+}
+
 uint32_t inners_add(struct inners *in, struct inner inner)
 {
     uint32_t *number = map_get(&in->numbers, cursor_of(inner.path));
@@ -22,10 +30,8 @@ uint32_t inners_add(struct inners *in, struct inner inner)
         known->unread = known->unread ?: inner.unread;
         return *number;
     }
-    if (in->list.count == LIMIT_INNER_FILES) {
-        in->overflowed = true;
+    if (is_full(in))
         return 0;
-    }
     inner.path = arena_string(in->arena, inner.path);
     LIST_PUSH(in->arena, in->list, inner);
     number = NEW(in->arena, uint32_t);
@@ -80,7 +86,7 @@ static void learn_record(struct inners *in, struct cursor folder, const claim_li
         buffer_truncate(&key, 0);
         buffer_append(&key, folder.at, folder_of(folder).left);
         buffer_append(&key, path.at, top < path.left ? top + 1 : top);
-        if (!map_get(&in->owners, buffer_view(&key)))
+        if (!map_get(&in->owners, buffer_view(&key)) && !is_full(in))
             map_put(&in->owners, keep(in, buffer_view(&key)), owner);
     }
 }
@@ -106,6 +112,9 @@ void inners_learn(struct inners *in, const char *path, struct cursor bytes)
     struct cursor folder = folder_of(cursor_of(path));
     struct file_fact fact = {.path = path};
 
+    if (in->overflowed ||
+        ((strstr(path, ".dist-info/") || text_ends(path, "/PKG-INFO")) && is_full(in)))
+        return;
     if (text_ends(path, ".dist-info/RECORD")) {
         python_record_read(&scratch, bytes, &fact);
         learn_record(in, folder, &fact.details.claims);
@@ -135,7 +144,8 @@ inner_list inners_finish(struct inners *in)
     inner_list list = in->list;
 
     LIST_EACH(inner, list) {
-        const struct owner *owner = owner_of(in, cursor_of(inner->path));
+        const struct owner *owner =
+            in->owners.count == 0 ? NULL : owner_of(in, cursor_of(inner->path));
         bool of_python =
             strstr(inner->path, "lib/python") && !strstr(inner->path, "site-packages/");
 

@@ -9,7 +9,7 @@
 struct inners {
     struct arena *arena;
     inner_list list;
-    bool overflowed; /* there were more than LIMIT_INNER_FILES */
+    bool overflowed; /* past LIMIT_INNER_FILES or LIMIT_TABLE */
     struct map numbers;
     struct map records; /* by their folders */
     struct map owners;  /* by the paths that they cover */

@@ -35,25 +35,21 @@ void layouts_init(struct layouts *layouts, const struct facts *facts)
     }
 }
 
-static const struct entry *child_at(const struct tree *tree, const struct node *folder,
-                                    const char *name, int layer)
-{
-    return node_at(tree_child(tree, folder, cursor_of(name)), layer);
-}
-
 /* With no record, a file is unchanged if it came in the same layer as its landmark, or has the
  * content that it had there. */
-static enum fit fit_beside(const struct entry *landmark, const struct entry *entry)
+static enum fit fit_beside(const struct tree *tree, const struct entry *landmark,
+                           const struct entry *entry)
 {
     const struct entry *first = entry;
 
     if (!landmark)
         return FIT_NONE;
-    while (first->added != landmark->added && first->older && first->older->removed == first->added)
+    while (first->added != landmark->added && first->older &&
+           first->older->removed == first->added && tree_spend(tree, 1))
         first = first->older;
     if (first->added != landmark->added)
         return FIT_LISTED;
-    return file_same_content(first->file, entry->file) ? FIT_INTACT : FIT_CHANGED;
+    return first == entry || file_same_content(first->file, entry->file) ? FIT_INTACT : FIT_CHANGED;
 }
 
 static enum fit fit_in_node_modules(const struct tree *tree, const struct entry *entry)
@@ -62,8 +58,8 @@ static enum fit fit_in_node_modules(const struct tree *tree, const struct entry 
 
     for (const struct node *folder = entry->node->parent; folder; folder = folder->parent) {
         if (text_equals(folder->name, "node_modules"))
-            return fit_beside(manifest, entry) ?: FIT_LISTED;
-        manifest = manifest ?: child_at(tree, folder, "package.json", entry->added);
+            return fit_beside(tree, manifest, entry) ?: FIT_LISTED;
+        manifest = manifest ?: tree_child_at(tree, folder, "package.json", entry->added);
     }
     return FIT_NONE;
 }
@@ -75,7 +71,7 @@ static bool is_scaffolding(const struct tree *tree, const struct entry *entry)
     uint8_t stock[MD5_SIZE];
 
     if (text_equals(node->name, "activate_this.py"))
-        return child_at(tree, node->parent->parent, "pyvenv.cfg", entry->added) != NULL;
+        return tree_child_at(tree, node->parent->parent, "pyvenv.cfg", entry->added) != NULL;
     if (text_equals(node->name, "sitecustomize.py"))
         return md5 && hex_decode(cursor_of(stock_sitecustomize), stock, sizeof(stock)) &&
                memcmp(md5, stock, sizeof(stock)) == 0;
@@ -93,7 +89,7 @@ static bool in_conda_cache(const struct tree *tree, const struct entry *entry)
                tree_child(tree, node->parent, cursor_of("urls.txt"));
     for (node = node->parent; node; node = node->parent) {
         const struct entry *record = text_equals(node->name, "info")
-                                         ? child_at(tree, node, "paths.json", entry->added)
+                                         ? tree_child_at(tree, node, "paths.json", entry->added)
                                          : NULL;
 
         if (record && (record->file->traits & TRAIT_CONDA_RECORD))
@@ -162,7 +158,7 @@ void layouts_settle(const struct layouts *layouts, struct entry *entry)
 
     const char *path = node_path(&scratch, entry->node);
     if (entry->package == &nobody && !changed) {
-        if ((fit = fit_beside(standard_library_landmark(tree, entry), entry)))
+        if ((fit = fit_beside(tree, standard_library_landmark(tree, entry), entry)))
             own(entry, &standard_library, fit);
         else if ((fit = fit_as_tooling(tree, entry, path)))
             own(entry, &tooling, fit);

@@ -7,13 +7,37 @@
 #define WHITEOUT ".wh."
 #define OPAQUE   ".wh..wh..opq"
 
+/* What it costs the rules to go through one of a file's details again, under another name. */
+#define STEPS_PER_DETAIL 32
+
 struct merge {
     struct facts *facts;
     struct tree *tree;
     int layer;
     bool whiteouts;
+    size_t most_entries;
+    size_t most_bytes;
     struct arena scratch; /* cleared after each file */
 };
+
+/* A runtime may follow more links than the kernel does, so where the entry lands is not known. */
+static void note_stray(struct merge *m)
+{
+    if (!tree_is_spent(m->tree) && MOVE(m->tree->strayed_until, m->layer + 1) != m->layer + 1)
+        facts_lose_files(m->facts, GAP_LIMIT, m->layer,
+                         "a path in layer %d leads through over %d symlinks, or grows to over %d "
+                         "bytes; write it without them",
+                         m->layer, LIMIT_SYMLINK_HOPS, LIMIT_PATH);
+}
+
+static const struct entry *find_folder(struct merge *m, const char *path)
+{
+    const struct entry *folder = tree_find(m->tree, path);
+
+    if (!folder && tree_has_too_many_links(m->tree, path))
+        note_stray(m);
+    return folder;
+}
 
 static struct entry *present(const struct node *node)
 {
@@ -51,7 +75,7 @@ static void sweep(struct merge *m, struct node *top, bool spare_this_layer)
 
 static void whiteout(struct merge *m, const char *folder_path, const char *name)
 {
-    const struct entry *folder = tree_find(m->tree, folder_path);
+    const struct entry *folder = find_folder(m, folder_path);
 
     if (!folder)
         return;
@@ -93,7 +117,8 @@ static struct node *make_folder(struct merge *m, const char *path)
 {
     struct node *folder = tree_reach(m->tree, path);
 
-    if (!folder) { /* the links loop: the layer's own folders take their place */
+    if (!folder) { /* the layer's own folders take the links' place */
+        note_stray(m);
         folder = m->tree->root;
         for (struct cursor rest = cursor_of(path); rest.left > 0;)
             folder = tree_add_child(m->tree, folder, cursor_until(&rest, '/'));
@@ -111,23 +136,34 @@ static struct node *make_folder(struct merge *m, const char *path)
             node->entry->replaced = true;
         }
         tree_add_entry(m->tree, node, m->tree->plain_folder, m->layer);
+        m->tree->merged++;
     }
     return folder;
+}
+
+static struct file *link_to(struct merge *m, struct entry *target, const struct file_fact *fact)
+{
+    struct file *file = tree_own_file(m->tree, target);
+    const struct file_details *details = file->details;
+
+    tree_spend(m->tree, details->packed_claims.left +
+                            STEPS_PER_DETAIL * (details->secrets.count + details->inners.count +
+                                                details->sudo.count));
+    /* Some runtimes apply a link's own mode to the inode, and some do not. */
+    file->mode |= fact->file.mode & (S_ISUID | S_ISGID);
+    file->traits |= fact->file.traits & TRAIT_CAPABILITIES;
+    return file;
 }
 
 static struct file *inode_for(struct merge *m, const struct file_fact *fact)
 {
     if (fact->hard_link) {
-        const struct entry *folder = tree_find(m->tree, path_folder(&m->scratch, fact->hard_link));
-        const struct entry *target = present(tree_child(m->tree, folder ? folder->node : NULL,
-                                                        cursor_of(path_name(fact->hard_link))));
+        const struct entry *folder = find_folder(m, path_folder(&m->scratch, fact->hard_link));
+        struct entry *target = present(tree_child(m->tree, folder ? folder->node : NULL,
+                                                  cursor_of(path_name(fact->hard_link))));
 
-        if (target && !S_ISDIR(target->file->mode)) {
-            /* Some runtimes apply a link's own mode to the inode, and some do not. */
-            target->file->mode |= fact->file.mode & (S_ISUID | S_ISGID);
-            target->file->traits |= fact->file.traits & TRAIT_CAPABILITIES;
-            return target->file;
-        }
+        if (target && !S_ISDIR(target->file->mode))
+            return link_to(m, target, fact);
     }
     return tree_keep_file(m->tree, fact);
 }
@@ -164,6 +200,27 @@ static void apply(struct merge *m, const struct file_fact *fact)
     m->facts->bytes_scanned += fact->size;
 }
 
+/* All but the path and the claims, which the tree packs, is read into the tree's arena. */
+static bool read_file(struct merge *m, struct cursor body, struct file_fact *fact)
+{
+    AUTO_BUFFER struct buffer shorter = {0};
+    struct wire wire = {.in = body, .arena = &m->scratch};
+
+    codec_file(&wire, &m->scratch, fact);
+    if (wire.failed)
+        return false;
+
+    claim_list claims = MOVE(fact->details.claims, (claim_list){0});
+    if (claims.count > 0) {
+        codec_file(&(struct wire){.out = &shorter}, NULL, fact);
+        body = buffer_view(&shorter);
+    }
+    *fact = (struct file_fact){0};
+    codec_file(&(struct wire){.in = body, .arena = &m->tree->arena}, &m->scratch, fact);
+    fact->details.claims = claims;
+    return true;
+}
+
 static bool receive(struct merge *m, enum message type, struct cursor body, int layer)
 {
     struct wire wire = {.in = body, .arena = &m->tree->arena};
@@ -171,7 +228,9 @@ static bool receive(struct merge *m, enum message type, struct cursor body, int 
     struct gap gap = {0};
 
     if (type == MESSAGE_FILE) {
-        codec_file(&wire, &m->scratch, &fact);
+        tree_allow(m->tree, body.left * LIMIT_STEPS_PER_BYTE);
+        m->tree->merged++;
+        wire.failed = !read_file(m, body, &fact);
         if (!wire.failed)
             apply(m, &fact);
     } else if (type == MESSAGE_GAP) {
@@ -184,24 +243,43 @@ static bool receive(struct merge *m, enum message type, struct cursor body, int 
     return !wire.failed;
 }
 
+/* Why nothing more is merged, or NULL. */
+static const char *limit_reached(const struct merge *m)
+{
+    struct arena *arena = &m->facts->arena;
+
+    if (m->tree->merged > m->most_entries)
+        return arena_printf(arena, "the target has over %s entries; audit a smaller part of it",
+                            text_number(arena, m->most_entries));
+    if (m->tree->arena.size > m->most_bytes)
+        return arena_printf(
+            arena, "the target's names and records take over %zu MiB; audit a smaller part of it",
+            m->most_bytes / MIB);
+    return tree_is_spent(m->tree) ? tree_spent_reason(arena) : NULL;
+}
+
 void merge_files(struct facts *facts, struct cursor stream, int layer)
 {
     struct merge m = {.facts = facts,
                       .tree = &facts->tree,
                       .layer = layer == NO_LAYER ? 0 : layer,
-                      .whiteouts = layer != NO_LAYER};
+                      .whiteouts = layer != NO_LAYER,
+                      .most_entries = LOWERED(LIMIT_ENTRIES),
+                      .most_bytes = LOWERED(LIMIT_FACTS)};
     enum message type = MESSAGE_HELLO;
     struct cursor body;
 
-    while (wire_next(&stream, &type, &body)) {
+    while (!m.tree->full && wire_next(&stream, &type, &body)) {
         if (!receive(&m, type, body, layer)) {
             facts_lose_files(facts, GAP_CRASH, layer, "a worker sent facts that make no sense");
             return;
         }
-        if (m.tree->index.count > LIMIT_TREE_NODES) {
-            facts_lose_files(facts, GAP_LIMIT, layer, "the target has more than %d paths",
-                             LIMIT_TREE_NODES);
-            return;
+
+        const char *reason = limit_reached(&m);
+        if (reason) {
+            facts_lose_files(facts, GAP_LIMIT, layer, "%s", reason);
+            m.tree->full = true;
+            tree_allow(m.tree, LOWERED(LIMIT_STEPS)); /* what was merged is still judged */
         }
     }
 }

@@ -1,8 +1,10 @@
 #include "scanner/files/ownership.h"
 
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/files/copies.h"
 #include "scanner/files/layouts.h"
+#include "scanner/model/claims.h"
 
 #define SYSTEM_RECORD (TRAIT_DPKG_RECORD | TRAIT_APK_RECORD | TRAIT_RPM_RECORD)
 
@@ -44,10 +46,13 @@ static enum fit fit_of(const struct record *record, const struct claim *claim,
 static void claim_node(const struct record *record, const struct claim *claim, struct node *node)
 {
     node->claimed_by = node->claimed_by ?: record->package;
-    for (struct entry *entry = node->entry; entry; entry = entry->older) {
-        enum fit fit = fit_of(record, claim, entry);
+    for (struct entry *entry = node->entry; entry && tree_spend(record->tree, 1);
+         entry = entry->older) {
+        if (!coexist(entry, record->entry) && entry->added < record->entry->added)
+            break; /* it went before the record came, and so did the older ones */
 
-        if (coexist(entry, record->entry) && fit > entry->fit) {
+        enum fit fit = coexist(entry, record->entry) ? fit_of(record, claim, entry) : FIT_NONE;
+        if (fit > entry->fit) {
             entry->fit = fit;
             entry->package = record->package;
         }
@@ -87,20 +92,22 @@ static void apply_claim(const struct record *record, struct node *folder, const 
 
 static void apply_record(struct record record, const struct node *base)
 {
-    AUTO_ARENA struct arena scratch = {0};
+    AUTO_CLAIMS struct claim_reader claims = claims_open(record.entry->file);
+    AUTO_BUFFER struct buffer last = {0};
     const struct entry *folder = NULL;
-    const char *folder_path = NULL;
 
-    LIST_EACH(claim, record.entry->file->details->claims) {
-        const char *path = path_folder(&scratch, claim->path);
+    for (struct claim claim; !tree_is_spent(record.tree) && claims_next(&claims, &claim);) {
+        const char *slash = strrchr(claim.path, '/');
+        struct cursor path = cursor_over(claim.path, slash ? (size_t)(slash - claim.path) : 0);
 
-        if (!text_equals(path, folder_path)) {
-            folder_path = path;
-            folder = tree_resolve(record.tree, base, path, record.entry->added)
-                         ?: tree_resolve(record.tree, base, path, TREE_NOW);
+        if (!last.data || !cursor_equals(path, last.data)) {
+            buffer_truncate(&last, 0);
+            buffer_append(&last, path.at, path.left);
+            folder = tree_resolve(record.tree, base, last.data, record.entry->added)
+                         ?: tree_resolve(record.tree, base, last.data, TREE_NOW);
         }
         if (folder)
-            apply_claim(&record, folder->node, claim);
+            apply_claim(&record, folder->node, &claim);
     }
 }
 
@@ -134,7 +141,7 @@ static const struct entry *beside(const struct tree *tree, const struct entry *r
     const struct entry *entry = node ? node->entry : NULL;
 
     while (entry && !coexist(entry, record))
-        entry = entry->older;
+        entry = tree_spend(tree, 1) ? entry->older : NULL;
     return entry;
 }
 
@@ -223,7 +230,7 @@ static void inherit_from_source(const struct tree *tree, struct entry *derived)
     const struct node *node = source_of(tree, derived->node);
     const struct entry *source = node ? node->entry : NULL;
 
-    while (source && source->older && source->added > derived->added)
+    while (source && source->older && source->added > derived->added && tree_spend(tree, 1))
         source = source->older;
     if (source) {
         derived->package = source->package;
@@ -250,5 +257,9 @@ void ownership_settle(struct facts *facts)
         if (file_is_bytecode(name, entry->file) ||
             (file_is_source_backup(name, entry->file) && entry->package->origin == ORIGIN_NONE))
             inherit_from_source(tree, entry);
+    }
+    if (tree_is_spent(tree)) {
+        facts_lose_files(facts, GAP_LIMIT, NO_LAYER, "%s", tree_spent_reason(&facts->arena));
+        tree_allow(tree, LOWERED(LIMIT_STEPS));
     }
 }

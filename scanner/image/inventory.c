@@ -13,6 +13,8 @@ struct survey {
     struct arena *arena;
     struct inventory *inventory;
     size_t descriptors;
+    size_t tags;
+    size_t parsed; /* bytes, counted each time that a document is named */
 };
 
 static const char *copy(struct survey *s, const char *text)
@@ -34,11 +36,13 @@ static int read_json(struct survey *s, const char *member, struct cursor *bytes,
     const char *promised = blob_name_digest(s->arena, member);
     int r = store_read(s->store, member, bytes, err);
 
+    if (r == 0 && (s->parsed += bytes->left) > LIMIT_METADATA_TOTAL)
+        return error_set(err, -E2BIG, "the metadata is over %zu MiB", LIMIT_METADATA_TOTAL / MIB);
     if (r == 0 && promised &&
         !text_equals(promised, digest_label_of(s->arena, digest_label_algorithm(promised), *bytes)))
         r = error_set(err, -EBADMSG, "its content has another digest");
     if (r == 0 && !(*out = json_parse(*bytes)))
-        r = error_set(err, -EBADMSG, "it is not valid JSON");
+        r = json_check_limits(*bytes, err) ?: error_set(err, -EBADMSG, "it is not valid JSON");
     return r < 0 ? error_wrap(err, r, "%s", promised ?: member) : 0;
 }
 
@@ -110,7 +114,7 @@ static int read_saved_image(struct survey *s, const cJSON *item, struct candidat
                             struct error *err)
 {
     for (const cJSON *tag = json_items(item, "RepoTags"); tag; tag = tag->next)
-        if (cJSON_IsString(tag))
+        if (cJSON_IsString(tag) && ++s->tags <= LIMIT_DESCRIPTORS)
             LIST_PUSH(s->arena, image->names, arena_string(s->arena, tag->valuestring));
 
     for (const cJSON *layer = json_items(item, "Layers"); layer; layer = layer->next) {
@@ -131,6 +135,8 @@ static int read_saved_image(struct survey *s, const cJSON *item, struct candidat
 
 static int count_descriptor(struct survey *s, struct error *err)
 {
+    if (s->parsed > LIMIT_METADATA_TOTAL)
+        return error_set(err, -E2BIG, "the metadata is over %zu MiB", LIMIT_METADATA_TOTAL / MIB);
     if (++s->descriptors <= LIMIT_DESCRIPTORS)
         return 0;
     return error_set(err, -E2BIG, "it lists over %d images and indexes", LIMIT_DESCRIPTORS);
@@ -148,6 +154,8 @@ static int read_saved_images(struct survey *s, struct error *err)
         if ((r = count_descriptor(s, err)) < 0)
             break;
         int read = read_saved_image(s, item, &image, err);
+        if (s->tags > LIMIT_DESCRIPTORS)
+            return error_set(err, -E2BIG, "it lists over %d tags", LIMIT_DESCRIPTORS);
         add_image(s, image, read, err);
     }
     return r;

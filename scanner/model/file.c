@@ -54,5 +54,5 @@ bool file_same_content(const struct file *a, const struct file *b)
     for (enum algorithm by = ALGORITHM_SHA256; by > ALGORITHM_NONE; by--)
         if (file_digest(a, by) && file_digest(b, by))
             return memcmp(file_digest(a, by), file_digest(b, by), digest_size(by)) == 0;
-    return a == b;
+    return a == b && !a->stock;
 }

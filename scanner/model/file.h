@@ -153,7 +153,8 @@ struct file_details {
     secret_list secrets;
     account_list accounts;
     sudo_list sudo;
-    claim_list claims;
+    claim_list claims; /* empty in a tree, which has them packed: see claims.h */
+    struct cursor packed_claims;
     inner_list inners;
     /* What a program really is, what dumped a core, or which package a record is of. Or NULL. */
     const char *name;
@@ -165,8 +166,9 @@ struct file {
     uint32_t uid;
     uint32_t gid;
     uint32_t traits;
-    uint32_t python;                    /* the version of bytecode or of an interpreter, or 0 */
-    const char *link;                   /* a symlink's target */
+    uint32_t python;  /* the version of bytecode or of an interpreter, or 0 */
+    bool stock;       /* in a tree: it stands for every plain file of that mode and owner */
+    const char *link; /* a symlink's target */
     const struct digests *digests;      /* NULL unless its owner could matter */
     const struct file_details *details; /* never NULL in a tree */
 };

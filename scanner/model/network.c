@@ -21,15 +21,39 @@ const struct netns *netns_of(const struct network *network, uint32_t pid)
     return NULL;
 }
 
-bool netns_listens(const struct netns *netns, struct peer local)
+struct __attribute__((packed)) listener {
+    const struct netns *netns;
+    struct peer local;
+};
+
+static struct listener listener_at(const struct netns *netns, struct peer local)
 {
-    LIST_EACH(socket, netns->sockets)
-        if (socket->local.port == local.port && socket->remote.port == 0 &&
-            socket->protocol == IPPROTO_TCP &&
-            (address_is_unspecified(socket->local.address) ||
-             address_equals(socket->local.address, local.address)))
-            return true;
-    return false;
+    return (struct listener){
+        netns, address_is_unspecified(local.address) ? (struct peer){.port = local.port} : local};
+}
+
+struct map listeners_of(struct arena *arena, const netns_list *namespaces)
+{
+    struct map listeners = {.arena = arena};
+
+    LIST_EACH(netns, *namespaces) {
+        LIST_EACH(socket, netns->sockets) {
+            struct listener key = listener_at(netns, socket->local);
+
+            if (socket->remote.port == 0 && socket->protocol == IPPROTO_TCP)
+                map_keep(&listeners, cursor_over(&key, sizeof(key)), netns);
+        }
+    }
+    return listeners;
+}
+
+bool netns_listens(const struct map *listeners, const struct netns *netns, struct peer local)
+{
+    struct listener one = listener_at(netns, local);
+    struct listener all = listener_at(netns, (struct peer){.port = local.port});
+
+    return map_get(listeners, cursor_over(&one, sizeof(one))) ||
+           map_get(listeners, cursor_over(&all, sizeof(all)));
 }
 
 void flow_add_question(struct arena *arena, struct flow *flow, const char *name)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "scanner/base/map.h"
 #include "scanner/model/destination.h"
 #include "scanner/model/process.h"
 
@@ -125,8 +126,10 @@ struct network {
 bool route_is_default(const struct route *route);
 /* NULL if the process is in none that was read. */
 const struct netns *netns_of(const struct network *network, uint32_t pid);
-/* True if a TCP listener has that port, on that address or on all. */
-bool netns_listens(const struct netns *netns, struct peer local);
+/* The TCP listeners of every namespace. The map lives in the arena. */
+struct map listeners_of(struct arena *arena, const netns_list *namespaces);
+/* True if one in that namespace has that port, on that address or on all. */
+bool netns_listens(const struct map *listeners, const struct netns *netns, struct peer local);
 void flow_add_question(struct arena *arena, struct flow *flow, const char *name);
 
 /* "allow", "deny" or "dns-canary". */

@@ -21,6 +21,22 @@ uint32_t id_outside(const id_ranges *ranges, uint32_t inside)
 
 const struct process *sandbox_process(const struct sandbox *sandbox, uint32_t pid)
 {
+    size_t low = 0;
+
+    /* They are in order, but for any that were caught after the listing. */
+    for (size_t high = sandbox->processes.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct process *process = sandbox->processes.items[middle];
+
+        if (process->pid == pid)
+            return process;
+        if (process->pid < pid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (pid == 0)
+        return NULL;
     LIST_EACH(process, sandbox->processes)
         if ((*process)->pid == pid)
             return *process;

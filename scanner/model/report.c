@@ -41,10 +41,9 @@ const char *standing_name(enum standing standing)
 
 const char *report_process_name(const struct report *report, uint32_t pid)
 {
-    LIST_EACH(member, report->members)
-        if (member->process->pid == pid)
-            return member->name;
-    return NULL;
+    const struct process *process = report->sandbox ? sandbox_process(report->sandbox, pid) : NULL;
+
+    return process ? report->members.items[report->member_numbers[process->index]].name : NULL;
 }
 
 const char *state_name(enum state state)

@@ -33,11 +33,13 @@ struct workload {
     const char *name; /* NULL without an account */
     const char *home;
     LIST(struct group) groups; /* the primary one first */
+    struct map in_groups;      /* their gids */
+    struct map *acl_answers;   /* see reach.c. May be NULL */
     const char *chosen_by;
 
     /* In a running sandbox: all that any of its threads has. */
     bool runs;
-    id_list gids; /* those that it can take as its own, which its other groups are not */
+    struct map gids; /* those that it can take as its own, which its other groups are not */
     uint64_t capabilities;
     bool no_new_privs; /* on every thread */
 };
@@ -137,6 +139,10 @@ struct judged_probe {
     const struct probe *probe;
     enum passage passage;
     const char *doubt; /* if it is unknown: why, and how to get an answer */
+    /* Among the probes of its destination from its start: all their passages, as bits, and whether
+     * it is the first with its own. */
+    unsigned passages;
+    bool is_first;
 };
 
 /* How a destination stands to the allow-list. */
@@ -195,6 +201,7 @@ struct report {
     workload_list workloads;       /* one, unless a running sandbox has several users */
     const struct sandbox *sandbox; /* NULL unless it runs */
     LIST(struct member) members;   /* its processes, each followed by its children */
+    size_t *member_numbers;        /* where each is among them, by its index */
     string_list not_shown;         /* what this kernel or this view keeps back */
     const struct run_facts *run;   /* NULL without --run */
     struct network_report network;
@@ -206,6 +213,7 @@ struct report {
     LIST(struct finding) findings; /* the new ones first, and then the worst */
     LIST(struct report_gap) gaps;
     LIST(struct waiver_use) waivers;
+    struct map waivers_by_fingerprint; /* a list for each, and for "" of those that name none */
     past_list fixed;        /* what the baseline has, and a whole check no longer finds */
     const char *dockerfile; /* its path, or NULL */
     bool dockerfile_fits;   /* its instructions are those of the image's history */

@@ -1,14 +1,21 @@
 #include "scanner/model/tree.h"
 
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
+#include "scanner/model/claims.h"
+
+#define BUCKETS_FIRST      64
+#define STOCK_MOST         4096
+#define SAME_LAYER_CHAINED 3
 
 static const struct file_details no_details;
 
 static struct node *node_new(struct tree *tree, struct node *parent, struct cursor name)
 {
-    struct node *node = arena_alloc(&tree->arena, sizeof(*node) + name.left + 1);
+    struct node *node = arena_alloc(&tree->arena, offsetof(struct node, name) + name.left + 1);
 
     node->parent = parent;
+    node->length = parent ? (uint16_t)LESSER(parent->length + 1U + name.left, UINT16_MAX) : 0;
     node->written = node->swept = NO_LAYER;
     memcpy(node->name, name.at, name.left);
     return node;
@@ -16,7 +23,11 @@ static struct node *node_new(struct tree *tree, struct node *parent, struct curs
 
 void tree_init(struct tree *tree)
 {
-    *tree = (struct tree){0};
+    *tree = (struct tree){.buckets = memory_check(calloc(BUCKETS_FIRST, sizeof(void *))),
+                          .bucket_count = BUCKETS_FIRST};
+    random_fill(tree->seed, sizeof(tree->seed));
+    tree->steps_left = NEW(&tree->arena, int64_t);
+    tree_allow(tree, LOWERED(LIMIT_STEPS));
     tree->plain_folder = tree_keep_file(tree, &(struct file_fact){.file.mode = S_IFDIR | 0755});
     tree->root = node_new(tree, NULL, cursor_of(""));
     tree_add_entry(tree, tree->root, tree->plain_folder, 0);
@@ -24,22 +35,88 @@ void tree_init(struct tree *tree)
 
 void tree_clear(struct tree *tree)
 {
-    map_clear(&tree->index);
+    free(MOVE(tree->buckets, NULL));
+    map_clear(&tree->stock);
     map_clear(&tree->originals);
     arena_clear(&tree->arena);
+}
+
+bool tree_spend(const struct tree *tree, size_t steps)
+{
+    *tree->steps_left -= (int64_t)steps;
+    return !tree_is_spent(tree);
+}
+
+void tree_allow(const struct tree *tree, size_t steps)
+{
+    *tree->steps_left = (tree_is_spent(tree) ? 0 : *tree->steps_left) + (int64_t)steps;
+}
+
+bool tree_is_spent(const struct tree *tree)
+{
+    return *tree->steps_left < 0;
+}
+
+const char *tree_spent_reason(struct arena *arena)
+{
+    return arena_printf(arena,
+                        "its links, records and rewritten paths take over %s steps to follow, and "
+                        "%d for each byte of facts; build it with fewer",
+                        text_number(arena, LOWERED(LIMIT_STEPS)), LIMIT_STEPS_PER_BYTE);
+}
+
+static struct cursor stock_key(const struct file *file)
+{
+    return cursor_over(file, offsetof(struct file, stock));
 }
 
 struct file *tree_keep_file(struct tree *tree, const struct file_fact *fact)
 {
     const struct file_details *details = &fact->details;
-    struct file *file = NEW(&tree->arena, struct file);
     size_t items = details->acl.count + details->secrets.count + details->accounts.count +
                    details->sudo.count + details->claims.count + details->inners.count +
                    (details->name != NULL);
+    bool plain = items == 0 && !fact->file.link && !fact->file.digests;
+    struct file *file = plain ? map_get(&tree->stock, stock_key(&fact->file)) : NULL;
 
+    if (file)
+        return file;
+    file = NEW(&tree->arena, struct file);
     *file = fact->file;
-    file->details = items > 0 ? arena_copy(&tree->arena, details, sizeof(*details)) : &no_details;
+    file->details = &no_details;
+    file->stock = plain && tree->stock.count < STOCK_MOST;
+    if (file->stock)
+        map_put(&tree->stock, stock_key(file), file);
+    if (items > 0) {
+        struct file_details *kept = NEW(&tree->arena, struct file_details);
+
+        *kept = *details;
+        kept->packed_claims = claims_pack(&tree->arena, &details->claims);
+        kept->claims = (claim_list){0};
+        file->details = kept;
+    }
     return file;
+}
+
+struct file *tree_own_file(struct tree *tree, struct entry *entry)
+{
+    if (entry->file->stock) {
+        entry->file = arena_copy(&tree->arena, entry->file, sizeof(struct file));
+        entry->file->stock = false;
+    }
+    return entry->file;
+}
+
+/* A tar may write one path a million times. Those between its first few and its last stay in the
+ * tree, but out of the path's past: no record claims them, so they count as nobody's. */
+static struct entry *past_of(const struct node *node, int layer)
+{
+    const struct entry *entry = node->entry;
+
+    for (int i = 0; i < SAME_LAYER_CHAINED; i++, entry = entry->older)
+        if (!entry || entry->added != layer)
+            return node->entry;
+    return node->entry->older;
 }
 
 struct entry *tree_add_entry(struct tree *tree, struct node *node, struct file *file, int layer)
@@ -47,10 +124,10 @@ struct entry *tree_add_entry(struct tree *tree, struct node *node, struct file *
     struct entry *entry = NEW(&tree->arena, struct entry);
 
     *entry = (struct entry){.node = node,
-                            .older = node->entry,
+                            .older = past_of(node, layer),
                             .next = tree->entries,
                             .file = file,
-                            .added = layer,
+                            .added = (int16_t)layer,
                             .removed = STILL_THERE};
     tree->entries = node->entry = entry;
     if (node->parent && !node->listed) {
@@ -61,28 +138,57 @@ struct entry *tree_add_entry(struct tree *tree, struct node *node, struct file *
     return entry;
 }
 
+static struct node **bucket_of(const struct tree *tree, uint32_t hash)
+{
+    return &tree->buckets[hash & (tree->bucket_count - 1)];
+}
+
+static void index_node(struct tree *tree, struct node *node)
+{
+    node->collided = MOVE(*bucket_of(tree, node->hash), node);
+}
+
+/* In place, so that the old buckets and the new are never held together. */
+static void grow_index(struct tree *tree)
+{
+    size_t old = MOVE(tree->bucket_count, 2 * tree->bucket_count);
+
+    tree->buckets = memory_check(realloc(tree->buckets, 2 * old * sizeof(void *)));
+    for (size_t i = 0; i < old; i++) {
+        tree->buckets[old + i] = NULL;
+        for (struct node *node = MOVE(tree->buckets[i], NULL); node;)
+            index_node(tree, MOVE(node, node->collided));
+    }
+}
+
+static struct node *find_child(const struct tree *tree, const struct node *parent,
+                               struct cursor name, uint32_t hash)
+{
+    struct node *node = *bucket_of(tree, hash);
+
+    while (node &&
+           (node->hash != hash || node->parent != parent || !cursor_equals(name, node->name)))
+        node = node->collided;
+    return node;
+}
+
 struct node *tree_child(const struct tree *tree, const struct node *parent, struct cursor name)
 {
-    struct {
-        const struct node *parent;
-        char name[LIMIT_PATH];
-    } key;
-
-    if (!parent || name.left > sizeof(key.name))
-        return NULL;
-    key.parent = parent;
-    memcpy(key.name, name.at, name.left);
-    return map_get(&tree->index, cursor_over(&key, sizeof(void *) + name.left));
+    return find_child(tree, parent, name, map_hash(tree->seed, parent, name));
 }
 
 struct node *tree_add_child(struct tree *tree, struct node *parent, struct cursor name)
 {
-    struct node *node = tree_child(tree, parent, name);
+    uint32_t hash = map_hash(tree->seed, parent, name);
+    struct node *node = find_child(tree, parent, name, hash);
 
-    if (!node) {
-        node = node_new(tree, parent, name);
-        map_put(&tree->index, cursor_over(&node->parent, sizeof(void *) + name.left), node);
-    }
+    if (node)
+        return node;
+    if (++tree->node_count > tree->bucket_count)
+        grow_index(tree);
+    node = node_new(tree, parent, name);
+    node->hash = hash;
+    index_node(tree, node);
     return node;
 }
 
@@ -144,6 +250,23 @@ struct lookup {
     int hops;
 };
 
+/* Like node_at, and it counts the steps. */
+static const struct entry *look_at(const struct lookup *lookup, const struct node *node)
+{
+    const struct entry *entry = node ? node->entry : NULL;
+
+    while (entry && entry->added > lookup->layer)
+        entry = tree_spend(lookup->tree, 1) ? entry->older : NULL;
+    return entry && lookup->layer < entry->removed ? entry : NULL;
+}
+
+const struct entry *tree_child_at(const struct tree *tree, const struct node *folder,
+                                  const char *name, int layer)
+{
+    return look_at(&(struct lookup){.tree = tree, .layer = layer},
+                   tree_child(tree, folder, cursor_of(name)));
+}
+
 static struct node *follow(struct lookup *lookup, const struct node *start, const char *path)
 {
     struct node *node = path[0] == '/' ? lookup->tree->root : (struct node *)start;
@@ -151,6 +274,9 @@ static struct node *follow(struct lookup *lookup, const struct node *start, cons
     for (struct cursor rest = cursor_of(path); node && rest.left > 0;) {
         struct cursor name = cursor_until(&rest, '/');
 
+        if (!tree_spend(lookup->tree, 1 + name.left / 32) ||
+            (lookup->growing && lookup->hops > 0 && node->length + name.left > LIMIT_PATH))
+            return NULL;
         if (name.left == 0 || cursor_equals(name, "."))
             continue;
         if (cursor_equals(name, "..")) {
@@ -160,7 +286,7 @@ static struct node *follow(struct lookup *lookup, const struct node *start, cons
 
         struct node *child = lookup->growing ? tree_add_child(lookup->growing, node, name)
                                              : tree_child(lookup->tree, node, name);
-        const struct entry *entry = node_at(child, lookup->layer);
+        const struct entry *entry = look_at(lookup, child);
 
         if (!entry)
             node = lookup->growing ? child : NULL;
@@ -185,6 +311,13 @@ struct entry *tree_resolve(const struct tree *tree, const struct node *start, co
 struct entry *tree_find(const struct tree *tree, const char *path)
 {
     return tree_resolve(tree, tree->root, path, TREE_NOW);
+}
+
+bool tree_has_too_many_links(const struct tree *tree, const char *path)
+{
+    struct lookup lookup = {.tree = tree, .layer = TREE_NOW};
+
+    return !follow(&lookup, tree->root, path) && lookup.hops > LIMIT_SYMLINK_HOPS;
 }
 
 struct node *tree_reach(struct tree *tree, const char *path)

@@ -170,7 +170,7 @@ static bool is_server(const struct connections *all, uint8_t protocol, struct pe
 {
     LIST_EACH(netns, *all->namespaces)
         if (protocol == IPPROTO_TCP && address_listed(&netns->addresses, peer.address) &&
-            netns_listens(netns, peer))
+            netns_listens(&all->listeners, netns, peer))
             return true;
     return false;
 }
@@ -215,7 +215,12 @@ static struct connection *connection_of(struct connections *all, const struct pa
         return all->latest = c;
     if (c) /* its ports are used again */
         end_stream(all, c);
-    if (all->all.count == LIMIT_CONNECTIONS)
+    if (all->all.count == 0) {
+        all->most = LOWERED(LIMIT_CONNECTIONS);
+        all->listeners = listeners_of(&all->arena, all->namespaces);
+    }
+    all->overflowed |= all->all.count == all->most;
+    if (all->overflowed)
         return NULL;
 
     bool reversed = starts_with_server(all, p);

@@ -31,7 +31,9 @@ struct connections {
         *namespaces; /* their listeners tell the server of a connection that was open */
 
     struct arena arena;
+    struct map listeners; /* made for the first connection */
     struct map by_key;
+    size_t most;
     LIST(struct connection *) all;
     struct connection *latest;
     struct map known; /* the names and the secrets that were kept */
@@ -40,6 +42,7 @@ struct connections {
     size_t bearable;
     struct packet fragments[FRAGMENTS_FOLLOWED]; /* the first ones of the latest packets */
     size_t fragment_count;
+    bool overflowed;     /* there were more than `most` */
     uint64_t unfollowed; /* packets past a limit, and fragments without their first */
 };
 

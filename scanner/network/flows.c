@@ -8,6 +8,7 @@ struct summary {
     struct arena arena;
     struct map by_key; /* the flows, and the secrets of each */
     LIST(struct flow *) flows;
+    size_t most;
     bool overflowed;
 };
 
@@ -41,7 +42,7 @@ static void add(struct summary *s, const struct flow *one)
                   one->claimed ?: "", one->onward ?: "", one->onward_port);
 
     struct flow *sum = map_get(&s->by_key, buffer_view(&key));
-    if (!sum && s->flows.count == LIMIT_FLOWS) {
+    if (!sum && s->flows.count == s->most) {
         s->overflowed = true;
         return;
     }
@@ -73,7 +74,7 @@ static void add(struct summary *s, const struct flow *one)
 
 void flows_send(struct connections *connections, struct channel *channel)
 {
-    struct summary s = {.matcher = connections->matcher};
+    struct summary s = {.matcher = connections->matcher, .most = LOWERED(LIMIT_FLOWS)};
 
     LIST_EACH(connection, connections->all) {
         add(&s, &(*connection)->flow);
@@ -87,8 +88,12 @@ void flows_send(struct connections *connections, struct channel *channel)
         send_naming(channel, s.matcher, *naming);
     if (s.overflowed)
         channel_send_gap(channel, GAP_LIMIT, FACT_TRAFFIC | FACT_PEERS, NULL,
-                         "the capture has over %d flows; split it, or watch for less time",
-                         LIMIT_FLOWS);
+                         "the capture has over %zu flows; split it, or watch for less time",
+                         s.most);
+    if (connections->overflowed)
+        channel_send_gap(channel, GAP_LIMIT, FACT_TRAFFIC | FACT_PEERS, NULL,
+                         "the capture has over %zu connections; split it, or watch for less time",
+                         connections->most);
     map_clear(&s.by_key);
     arena_clear(&s.arena);
 }

@@ -52,11 +52,6 @@ STACKS = {
     "file written again unchanged": ([[file("a/x.py", "old x", uid=5)]], BOTH, []),
     "written again, then deleted": ([[file("a/x.py", "old x")], [whiteout("a")]], [], BOTH),
     "the last duplicate wins": ([[file("n.py", "1"), symlink("n.py", "a")]], BOTH, ["/n.py"]),
-    "symlink loop": (
-        [[symlink("p", "q"), symlink("q", "p")], [file("p/n.py")]],
-        BOTH + ["/p/n.py"],
-        [],
-    ),
     "symlinked parent": ([[symlink("l", "a/b")], [file("l/n.py")]], ["/a/b/n.py"] + BOTH, []),
     "symlink out of the root": (
         [[symlink("l", "../../a")], [file("l/z.py")]],
@@ -92,6 +87,12 @@ def test_layers_merge_as_an_overlay_does(case, audit):
     got = audit(image(OLD, *layers))
     assert (got.paths("python-source"), got.paths("source-in-layer")) == (present, hidden)
     assert got["gaps"] == []
+
+
+def test_an_entry_behind_a_symlink_loop_is_judged_and_is_a_gap(audit):
+    got = audit(image([symlink("p", "q"), symlink("q", "p")], [file("p/n.py")]))
+    assert got.paths("python-source") == ["/p/n.py"]
+    assert "over 40 symlinks" in got.gaps("python-source")
 
 
 def test_a_hard_link_keeps_the_content_of_a_deleted_file(audit):
