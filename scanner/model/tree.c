@@ -172,17 +172,29 @@ static struct node *find_child(const struct tree *tree, const struct node *paren
     return node;
 }
 
+/* A tar lists a folder's files together, so the name is most often that of the newest child. */
+static struct node *newest_child(const struct node *parent, struct cursor name)
+{
+    return parent && parent->children && cursor_equals(name, parent->children->name)
+               ? parent->children
+               : NULL;
+}
+
 struct node *tree_child(const struct tree *tree, const struct node *parent, struct cursor name)
 {
-    return find_child(tree, parent, name, map_hash(tree->seed, parent, name));
+    return newest_child(parent, name)
+               ?: find_child(tree, parent, name, map_hash(tree->seed, parent, name));
 }
 
 struct node *tree_add_child(struct tree *tree, struct node *parent, struct cursor name)
 {
-    uint32_t hash = map_hash(tree->seed, parent, name);
-    struct node *node = find_child(tree, parent, name, hash);
+    struct node *node = newest_child(parent, name);
 
     if (node)
+        return node;
+
+    uint32_t hash = map_hash(tree->seed, parent, name);
+    if ((node = find_child(tree, parent, name, hash)))
         return node;
     if (++tree->node_count > tree->bucket_count)
         grow_index(tree);
