@@ -1,0 +1,54 @@
+"""Audits each shape at two sizes, one ten times the other: growth.py BINARY [WORD OF A SHAPE]."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from shapes import SHAPES, Shape
+from usage import usage_of
+
+ROUNDS = 3
+MOST_RATIO = 11
+MOST_PER_FILE = 250
+MOST_FOR_BYTES = 4 << 20  # the buffers that a short file never fills
+
+
+def within_bounds(binary: str, shape: Shape) -> bool:
+    """Processor time is compared, and the least of the rounds: a busy machine only adds to it."""
+    sizes = shape.size // 10, shape.size
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        commands = [
+            [binary, *shape.make(Path(place), size, binary)]
+            for place, size in zip((small, large), sizes)
+        ]
+        rounds = [[usage_of(command) for command in commands] for _ in range(ROUNDS)]
+
+    seconds = [min(runs[i].cpu_seconds for runs in rounds) for i in (0, 1)]
+    peaks = [max(runs[i].peak_bytes for runs in rounds) for i in (0, 1)]
+    ratio, grown = seconds[1] / seconds[0], peaks[1] - peaks[0]
+    each = grown / (sizes[1] - sizes[0])
+    met = ratio <= MOST_RATIO and {
+        "file": each <= MOST_PER_FILE,
+        "byte": grown <= MOST_FOR_BYTES,
+    }.get(shape.unit, True)
+    print(
+        f"{shape.size:9,} {shape.name:32}{seconds[1]:6.2f} s{ratio:7.1f}{peaks[1] >> 20:6} MiB",
+        f"{each:6.0f}" if shape.unit == "file" else "",
+        "" if met else "MISSED",
+        flush=True,
+    )
+    return met
+
+
+def main(binary: str, word: str = "") -> int:
+    print(f"\n{'':42}{'CPU':>8}{'ratio':>7}{'memory':>10}  bytes for each")
+    met = all([within_bounds(binary, shape) for shape in SHAPES if word in shape.name])
+    print(
+        f"\nWithin {MOST_RATIO} times the time of a tenth, and {MOST_PER_FILE} bytes for a file:",
+        "yes" if met else "NO",
+    )
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
