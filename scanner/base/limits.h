@@ -7,6 +7,10 @@
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
+/* A limit that is a plain number, as a string. */
+#define SPELLED(limit)  SPELLED_(limit)
+#define SPELLED_(limit) #limit
+
 /* A limit on sheer volume, or the lower number that the variable SBX_LIMIT_NAME gives. */
 #define LOWERED(limit) limit_lowered("SBX_" #limit, limit)
 size_t limit_lowered(const char *variable, size_t limit);

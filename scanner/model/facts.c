@@ -25,7 +25,8 @@ void facts_add_gap(struct facts *facts, struct gap gap)
     *last = (struct gap){.kind = GAP_LIMIT,
                          .spoils = last->spoils | gap.spoils,
                          .location = NOWHERE,
-                         .reason = "there are more gaps than a report lists; mend these first"};
+                         .reason = "there are more gaps than a report lists, over " SPELLED(
+                             LIMIT_GAPS) "; mend these first"};
 }
 
 void facts_lose_files(struct facts *facts, enum gap_kind kind, int layer, const char *format, ...)
