@@ -10,3 +10,6 @@ foreach(source ${sources})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# The tests that preload it build their own, with no sanitizer. This one is for the linters.
+add_library(failing-malloc OBJECT faults/failing_malloc.c)

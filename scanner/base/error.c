@@ -14,8 +14,15 @@ static void compose(struct error *err, const char *cause, const char *format, va
 
     if (cause)
         text = arena_printf(&scratch, "%s: %s", text, cause);
+
+    /* It is cut between words: half of a secret could not be known for one, and redacted. */
+    if (strlen(text) >= sizeof(err->message)) {
+        const char *space = memrchr(text, ' ', sizeof(err->message) - sizeof("..."));
+
+        text = arena_printf(&scratch, "%.*s...", space ? (int)(space - text) + 1 : 0, text);
+    }
     *err = (struct error){0};
-    memcpy(err->message, text, strnlen(text, sizeof(err->message) - 1));
+    memcpy(err->message, text, strlen(text));
 }
 
 int error_write(struct error *err, int code, const char *format, ...)

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+#include "scanner/base/allocators.h"
 #include "scanner/cli/agent.h"
 #include "scanner/cli/audit.h"
 #include "scanner/cli/dry_run.h"
@@ -121,6 +122,7 @@ int main(int argc, char **argv)
     struct options options;
     struct error err = {0};
 
+    allocators_install();
     prepare_process();
     if (argc == 2 && strcmp(argv[1], AGENT_FLAG) == 0)
         return agent_main(STDIN_FILENO, STDOUT_FILENO);

@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <sys/mman.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 
@@ -77,8 +78,11 @@ void outline_clear(struct outline *outline)
         (void)munmap(MOVE(outline->bytes, NULL), outline->size);
 }
 
+/* libelf gives NULL both for what is malformed and for want of memory. Only errno tells which. */
 static void close_elf(Elf **elf)
 {
+    if (errno == ENOMEM)
+        error_fatal("out of memory");
     (void)elf_end(*elf);
 }
 
@@ -90,6 +94,7 @@ static Elf *open_elf(struct cursor file)
     size_t table_at = cursor_peek(file, EI_CLASS) == ELFCLASS32 ? offsetof(Elf32_Ehdr, e_shoff)
                                                                 : offsetof(Elf64_Ehdr, e_shoff);
 
+    errno = 0;
     /* A table with a count of 0 has its true count elsewhere, and libelf allocates for any. */
     if (elf_version(EV_CURRENT) == EV_NONE ||
         (cursor_le_at(file, sections_at, 2) == 0 && cursor_le_at(file, table_at, 4) != 0))
@@ -192,8 +197,11 @@ static const char *dumped_by(struct arena *arena, Elf *elf)
         struct cursor name =
             cursor_slice(cursor_from(info, info.left - COMM_SIZE - 80), 0, COMM_SIZE);
 
+        /* A name that fills its field was cut, and a secret in it could not be known for one. */
         if (note.n_type == NT_PRPSINFO && name.left > 0 && name.at[0])
-            return cursor_string(arena, name);
+            return strnlen((const char *)name.at, name.left) < COMM_SIZE - 1
+                       ? cursor_string(arena, name)
+                       : NULL;
     }
     return NULL;
 }
@@ -239,7 +247,10 @@ void elf_identify(struct arena *arena, struct cursor file, bool whole, struct fi
 
 void elf_place_secrets(struct cursor file, struct tally *tally)
 {
-    AUTO(close_elf) Elf *elf = tally->secrets.count > 0 ? open_elf(file) : NULL;
+    if (tally->secrets.count == 0)
+        return;
+
+    AUTO(close_elf) Elf *elf = open_elf(file);
     size_t index = 0;
     GElf_Shdr header;
 

@@ -138,6 +138,8 @@ static bool read_sqlite(struct database *db, struct cursor bytes)
                 break;
         }
     }
+    if (handle && sqlite3_errcode(handle) == SQLITE_NOMEM)
+        error_fatal("out of memory");
     (void)sqlite3_finalize(query);
     (void)sqlite3_close(handle);
     return r == SQLITE_DONE;

@@ -10,6 +10,14 @@
 #define SERVERS_MOST 3 /* libc's */
 #define SEARCH_MOST  32
 
+/* A host's name, or NULL. In lower case, a secret in it would not be known for one. */
+static const char *as_written(struct arena *arena, struct cursor word)
+{
+    const char *name = hostname_parse(arena, word);
+
+    return name ? arena_copy(arena, word.at, strlen(name)) : NULL;
+}
+
 static void parse_conf_line(struct arena *arena, struct cursor line, struct resolver *out)
 {
     struct cursor key = cursor_word(&line);
@@ -24,7 +32,7 @@ static void parse_conf_line(struct arena *arena, struct cursor line, struct reso
     if (searches)
         out->search.count = 0;
     for (struct cursor word = first; word.left > 0; word = cursor_word(&line)) {
-        const char *domain = searches ? hostname_parse(arena, word) : NULL;
+        const char *domain = searches ? as_written(arena, word) : NULL;
 
         if (domain && out->search.count < SEARCH_MOST)
             LIST_PUSH(arena, out->search, domain);
@@ -50,7 +58,7 @@ void resolver_parse(struct arena *arena, struct cursor conf, struct cursor hosts
         if (!address_parse(cursor_word(&line), &naming.address))
             continue;
         for (struct cursor word; (word = cursor_word(&line)).left > 0;)
-            if ((naming.name = hostname_parse(arena, word)))
+            if ((naming.name = as_written(arena, word)))
                 LIST_PUSH(arena, out->hosts, naming);
     }
 }

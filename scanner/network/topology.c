@@ -180,6 +180,10 @@ static void send_place(struct surveyor *s, struct place *place)
             netns->sockets.items[kept++] = *socket;
     netns->sockets.count = kept;
 
+    LIST_EACH(interface, netns->interfaces)
+        *interface = matcher_redact_cut(matcher, &s->arena, *interface);
+    LIST_EACH(route, netns->routes)
+        route->interface = matcher_redact_cut(matcher, &s->arena, route->interface);
     netns->resolvers = place->resolver.servers;
     LIST_EACH(domain, place->resolver.search)
         LIST_PUSH(&s->arena, netns->search, matcher_redact(matcher, &s->arena, *domain));
@@ -189,8 +193,12 @@ static void send_place(struct surveyor *s, struct place *place)
     }
     codec_netns(channel_begin(s->channel, MESSAGE_NETNS), netns);
     channel_end(s->channel);
-    LIST_EACH(naming, place->resolver.hosts)
+    LIST_EACH(naming, place->resolver.hosts) {
+        const char *name = matcher_redact(matcher, &s->arena, naming->name);
+
+        naming->name = hostname_parse(&s->arena, cursor_of(name)) ?: name;
         send_naming(s->channel, matcher, *naming);
+    }
 }
 
 static int run_survey(const void *context, struct channel *channel, struct error *err)

@@ -9,8 +9,7 @@
 #include "scanner/process/messages.h"
 #include "scanner/process/status.h"
 #include "scanner/process/trials.h"
-
-#define NAME_PIECE 8 /* so many characters in common with a secret are a part of it */
+#include "scanner/secrets/value.h"
 
 struct look {
     const struct look_task *task;
@@ -55,12 +54,9 @@ static int read_threads(struct look *l)
 /* The kernel cuts a name at 15 bytes, and so cuts a secret in it out of shape. */
 static void guard_name(struct look *l, struct cursor secret)
 {
-    for (size_t at = 0; at + NAME_PIECE <= l->name.len; at++) {
-        if (memmem(secret.at, secret.left, &l->name.data[at], NAME_PIECE)) {
-            buffer_truncate(&l->name, 0);
-            buffer_puts(&l->name, "[redacted]");
-            return;
-        }
+    if (value_shares_piece(secret, buffer_view(&l->name))) {
+        buffer_truncate(&l->name, 0);
+        buffer_puts(&l->name, "[redacted]");
     }
 }
 
@@ -178,7 +174,7 @@ static int read_process(struct look *l)
         return r;
     if (l->task->reading.wants_secrets)
         process->outcomes[PART_ENVIRON] = outcome_of(read_environ(l));
-    process->name = matcher_redact(l->matcher, &l->arena, buffer_text(&l->name));
+    process->name = matcher_redact_cut(l->matcher, &l->arena, buffer_text(&l->name));
     read_files(l);
     if (l->task->under_gvisor)
         trials_run(&l->arena, &l->handle, l->task->survey, process);

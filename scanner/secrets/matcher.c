@@ -412,6 +412,14 @@ void matcher_learn(struct matcher *m, const struct secret *secret, struct cursor
     sought_add(&m->sought, secret, value);
 }
 
+const char *matcher_redact_cut(struct matcher *m, struct arena *arena, const char *name)
+{
+    LIST_EACH(needle, m->sought.needles)
+        if (needle->known && value_shares_piece(needle->whole, cursor_of(name ?: "")))
+            return "[redacted]";
+    return matcher_redact(m, arena, name);
+}
+
 bool matcher_has_news(const struct matcher *m)
 {
     return m->sought.has_news;

@@ -62,3 +62,6 @@ const char *matcher_redact(struct matcher *matcher, struct arena *arena, const c
 /* The same, but it keeps the folders and a Python suffix. Equal paths give equal copies, so that
  * redacted paths still resolve. */
 const char *matcher_redact_path(struct matcher *matcher, struct arena *arena, const char *path);
+/* The same for a name that the kernel cuts short. It goes whole if it has a piece of a learned
+ * value. */
+const char *matcher_redact_cut(struct matcher *matcher, struct arena *arena, const char *name);

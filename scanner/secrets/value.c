@@ -8,6 +8,7 @@
 #define NOISE_RANDOM      11
 #define NOISE_UNGUESSABLE 16 /* at least 64 bits, even in hex */
 #define JUDGED_MOST       128
+#define PIECE             8
 
 /* Whole values. */
 static const char stand_ins[] =
@@ -109,6 +110,14 @@ bool value_is_literal_secret(struct cursor value)
         if (!value_has_byte(value.at[i]))
             return false;
     return value_is_random(value) && !value_is_placeholder(value);
+}
+
+bool value_shares_piece(struct cursor value, struct cursor name)
+{
+    for (; name.left >= PIECE; cursor_advance(&name, 1))
+        if (memmem(value.at, value.left, name.at, PIECE))
+            return true;
+    return false;
 }
 
 bool value_has_byte(uint8_t byte)

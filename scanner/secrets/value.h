@@ -20,3 +20,5 @@ size_t value_noise(struct cursor value);
 bool value_is_random(struct cursor value);
 /* True if a digest of it could be reversed by trying likely values. */
 bool value_is_guessable(struct cursor value);
+/* True if the two have so many characters in a row in common that the name gives a part away. */
+bool value_shares_piece(struct cursor value, struct cursor name);
