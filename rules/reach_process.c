@@ -1,6 +1,7 @@
 #include "rules/reach_process.h"
 
 #include "rules/reach.h"
+#include "scanner/base/limits.h"
 
 #define YAMA_DESCENDANTS 1
 #define YAMA_NOBODY      3
@@ -105,6 +106,15 @@ const char *way_reason(enum way way)
     return reasons[way];
 }
 
+static const char *limits_of(struct arena *arena, enum part part)
+{
+    if (part == PART_DESCRIPTORS)
+        return "they are over " SPELLED(LIMIT_OPEN_FILES);
+    return arena_printf(arena, "it has over %d secrets, or %zu MiB of %s", LIMIT_SECRETS_PER_FILE,
+                        (part == PART_MEMORY ? LIMIT_SMAPS : LIMIT_PROC_FILE) / MIB,
+                        part == PART_MEMORY ? "smaps" : "text");
+}
+
 void reach_note_unread(const struct audit *audit, const struct process *process, enum part part,
                        struct evidence *out)
 {
@@ -113,7 +123,9 @@ void reach_note_unread(const struct audit *audit, const struct process *process,
 
     if (process->outcomes[part] == OUTCOME_READ)
         return;
-    if (process->outcomes[part] == OUTCOME_DENIED && audit->cast->as_workload) {
+    if (process->outcomes[part] == OUTCOME_OVER_LIMIT) {
+        cause = limits_of(audit->arena, part);
+    } else if (process->outcomes[part] == OUTCOME_DENIED && audit->cast->as_workload) {
         if ((role_of(audit->cast, process) != ROLE_WORKLOAD || audit->policy->subprocess) &&
             !holds(audit->workloads->items, CAP_SYS_PTRACE))
             return;

@@ -60,6 +60,7 @@ size_t limit_lowered(const char *variable, size_t limit);
 #define LIMIT_PROCESSES  32768
 #define LIMIT_THREADS    65536 /* of one process */
 #define LIMIT_WORKLOADS  1024  /* users that its processes run as */
+#define LIMIT_LEARNED    2048  /* values of its environs, that are sought everywhere else */
 #define LIMIT_OPEN_FILES 1048576
 #define LIMIT_PROC_FILE  (64 * MIB) /* an environ, a command line, a mount table */
 #define LIMIT_SMAPS      (256 * MIB)
@@ -96,6 +97,7 @@ size_t limit_lowered(const char *variable, size_t limit);
 /* What a report shows. The counts in it are always whole. */
 #define LIMIT_LOCATIONS       20
 #define LIMIT_GAPS            1000
+#define LIMIT_SCRUB           10000000 /* digests, to take known secrets out of its texts */
 #define LIMIT_TEXT_PER_RULE   10
 #define LIMIT_TEXT_PROCESSES  12
 #define LIMIT_TEXT_ROWS       20    /* probes, and outgoing connections */

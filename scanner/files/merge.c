@@ -8,7 +8,7 @@
 #define OPAQUE   ".wh..wh..opq"
 
 /* What it costs the rules to go through one of a file's details again, under another name. */
-#define STEPS_PER_DETAIL 32
+#define STEPS_PER_DETAIL 128
 
 struct merge {
     struct facts *facts;

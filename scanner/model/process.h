@@ -84,6 +84,7 @@ enum part {
 
 enum outcome {
     OUTCOME_FAILED, /* or it was not tried */
+    OUTCOME_OVER_LIMIT,
     OUTCOME_DENIED,
     OUTCOME_READ,
 };

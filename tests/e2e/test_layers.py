@@ -218,20 +218,39 @@ def test_a_path_over_the_limit_is_a_gap(audit):
     assert "over 4096 bytes" in audit(image([file("a/" * 2100 + "x")]))["gaps"][0]["reason"]
 
 
-def random_layer(rng, number):
-    """Folders are a, b and c, and files end in .py, so that no path passes through a file."""
+BASE = [file("keep.py"), folder("links"), folder("to"), folder("to/0"), folder("to/1")]
+BASE += [symlink("links/l", "/to/0")]
+
+
+def random_entry(rng, place, files):
+    """A name may be a folder in one layer, and a file or a link in the next."""
+    path = f"{place}/{rng.choice(['a', 'b', 'x.py', 'x.py', 'y.py', 'z.pyc'])}"
+    mode, uid = rng.choice([0o644, 0o600, 0o666, 0o4755]), rng.choice([0, 0, 1000])
+    return rng.choice(
+        [file(path, token(seed=rng.random()), mode=mode, uid=uid)] * 5
+        + [whiteout(path), whiteout(path), opaque(place), symlink(path, "/to/1")]
+        + [hardlink(path, header.name, mode=header.mode) for header in files[-1:]] * 2
+    )
+
+
+def random_layer(rng):
+    """As a builder writes one: each path once, and after its folders. Some are written through a
+    link, which a layer may then point elsewhere."""
     entries = {}
-    for _ in range(rng.randint(1, 8)):
-        parts = rng.choices("abc", k=rng.randint(1, 3))
-        for depth in range(1, len(parts) + 1):
-            entries["/".join(parts[:depth])] = folder("/".join(parts[:depth]))
-        place, name = "/".join(parts), rng.choice(["x.py", "y.py"])
-        made = rng.choice(
-            [file(f"{place}/{name}", str(number))] * 4
-            + [whiteout(f"{place}/{name}"), whiteout(f"{place}/{rng.choice('abc')}"), opaque(place)]
-        )
+    for _ in range(rng.randint(1, 12)):
+        parts = rng.choices("ab", k=rng.randint(1, 3)) if rng.random() < 0.8 else []
+        above = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+        files = [header for header, data in entries.values() if data]
+        made = random_entry(rng, "/".join(parts) or "links/l", files)
+        if made[0].name in entries or any(
+            n in entries and not entries[n][0].isdir() for n in above
+        ):
+            continue
+        for name in above:
+            mode, uid = rng.choice([0o755, 0o755, 0o700, 0o777, 0o1777]), rng.choice([0, 0, 1000])
+            entries.setdefault(name, folder(name, mode, uid=uid))
         entries[made[0].name] = made
-    return list(entries.values())
+    return [*entries.values(), symlink("links/l", rng.choice(["../to/0", "/to/1", "../../to/1"]))]
 
 
 def agrees_with_umoci(built, tmp_path):
@@ -245,17 +264,19 @@ def agrees_with_umoci(built, tmp_path):
 
     merged = report("--image", tmp_path / "oci")
     unpacked = report("--rootfs", tmp_path / "rootfs")
-    assert [f["members"] for f in merged["findings"] if f["rule"] != "source-in-layer"] == [
+    assert [f["members"] for f in merged["findings"] if "-in-layer" not in f["rule"]] == [
         f["members"] for f in unpacked["findings"]
     ]
     return len(merged.members("python-source"))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_random_stack_merges_as_umoci_unpacks_it(seed, tmp_path):
+    """Each file has a secret of its own, so the findings show its content, owner and mode."""
     rng = random.Random(seed)
-    built = image([file("keep.py")], *(random_layer(rng, n) for n in range(6)))
-    assert agrees_with_umoci(built, tmp_path) == len(list((tmp_path / "rootfs").rglob("*.py")))
+    built = image(BASE, *(random_layer(rng) for _ in range(8)))
+    sources = agrees_with_umoci(built, tmp_path)
+    assert sources == sum(not path.is_symlink() for path in (tmp_path / "rootfs").rglob("*.py"))
 
 
 def test_the_ambiguous_tars_are_read_as_gos_reader_reads_them(tmp_path):

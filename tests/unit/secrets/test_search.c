@@ -5,9 +5,10 @@
 #define STREAM_SIZE (3 * BLOCK_SIZE)
 #define TOKEN_BODY  36
 
+static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
 static size_t plant(char *stream, uint64_t *seed, size_t at)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     static const char name[] = "\nA_TOKEN=dckr_pat_";
     size_t end = at;
 
@@ -55,4 +56,80 @@ static void a_secret_is_found_once_however_the_stream_is_cut(void **state)
     }
 }
 
-RUN(TEST(a_secret_is_found_once_however_the_stream_is_cut))
+struct shape {
+    const char *kind;
+    const char *before;
+    size_t least; /* random letters */
+    size_t most;
+    const char *after;
+};
+
+static const struct shape shapes[] = {
+    {"docker-token", " dckr_pat_", 27, 64, " "},
+    {"named-secret", "\nSESSION_TOKEN=", 24, 3000, "\n"},
+    {"url-password", " postgres://app:", 16, 60, "@db.internal/app "},
+    {"private-key",
+     "\n-----BEGIN RSA PRIVATE "
+     "KEY-----\nMIIE",
+     800, 6000, "\n-----END RSA PRIVATE KEY-----\n"},
+};
+
+static void spell(struct buffer *out, const struct shape *shape, uint64_t *seed)
+{
+    buffer_puts(out, shape->before);
+    for (size_t left = shape->least + draw(seed, shape->most - shape->least + 1); left > 0; left--)
+        buffer_append(out, &letters[draw(seed, sizeof(letters) - 1)], 1);
+    buffer_puts(out, shape->after);
+}
+
+/* Anywhere, or across the end of the first window, or across the line up to which that is settled.
+ */
+static size_t choose_offset(uint64_t *seed, size_t block, size_t len)
+{
+    size_t window = (BLOCK_SIZE + block - 1) / block * block;
+    size_t edges[] = {len + draw(seed, STREAM_SIZE - 2 * len), window,
+                      window - LIMIT_SECRET - LIMIT_SECRET_CONTEXT};
+
+    return edges[draw(seed, LENGTH(edges))] - draw(seed, len + 1);
+}
+
+/* It must also be known as it is when it stands alone: a value that was cut would have another id.
+ */
+static void a_random_secret_is_found_once_at_any_offset_and_block_size(void **state)
+{
+    AUTO_FREE char *stream = memory_check(malloc(STREAM_SIZE));
+    AUTO(search_clear) struct search search = {0};
+    AUTO(matcher_free) struct matcher *matcher = NULL;
+    struct policy policy = {0};
+    struct error err;
+
+    assert_int_equal(matcher_new(&policy, &matcher, &err), 0);
+    for (uint64_t seed = 1, round = 0; round < 200; round++) {
+        AUTO_ARENA struct arena arena = {0};
+        AUTO_BUFFER struct buffer text = {0};
+        AUTO(tally_clear) struct tally alone = {.matcher = matcher, .arena = &arena};
+        AUTO(tally_clear) struct tally tally = {.matcher = matcher, .arena = &arena};
+        const struct shape *shape = &shapes[draw(&seed, LENGTH(shapes))];
+        size_t block = 16 + draw(&seed, (size_t)1 << draw(&seed, 19));
+
+        spell(&text, shape, &seed);
+        tally_add_text(&alone, buffer_view(&text), TEXT_ANY);
+        assert_int_equal(alone.secrets.count, 1);
+
+        size_t at = choose_offset(&seed, block, text.len);
+        memset(stream, "\0 \n\xff"[draw(&seed, 4)], STREAM_SIZE);
+        memcpy(stream + at, text.data, text.len);
+        search_start(&search, &tally, TEXT_ANY, false);
+        for (struct cursor rest = cursor_over(stream, STREAM_SIZE); rest.left > 0;
+             cursor_advance(&rest, block))
+            search_feed(&search, cursor_slice(rest, 0, block), rest.left <= block);
+
+        assert_int_equal(tally.secrets.count, 1);
+        assert_string_equal(tally.secrets.items[0].kind, shape->kind);
+        assert_memory_equal(tally.secrets.items[0].id, alone.secrets.items[0].id, SECRET_ID_SIZE);
+        assert_int_equal(tally.offsets.items[0], at + alone.offsets.items[0]);
+    }
+}
+
+RUN(TEST(a_secret_is_found_once_however_the_stream_is_cut),
+    TEST(a_random_secret_is_found_once_at_any_offset_and_block_size))
