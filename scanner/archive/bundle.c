@@ -20,7 +20,14 @@ struct bundle {
     struct unpacking *unpacking;
     struct cursor file;
     unsigned python;
+    size_t room; /* for stored bytes: a module's are in its own archive's too, and in no others */
 };
+
+static bool spend(struct bundle *b, struct cursor stored)
+{
+    b->room -= LESSER(b->room, stored.left);
+    return b->room > 0;
+}
 
 bool bundle_starts(struct cursor head)
 {
@@ -57,7 +64,7 @@ static const char *module_path(struct arena *arena, struct cursor name, bool is_
 }
 
 /* The imported modules have an archive of their own, with a list of (name, (type, at, size)). */
-static int read_modules(const struct bundle *b, struct cursor archive)
+static int read_modules(struct bundle *b, struct cursor archive)
 {
     AUTO_ARENA struct arena arena = {0};
     struct marshalled table;
@@ -76,13 +83,15 @@ static int read_modules(const struct bundle *b, struct cursor archive)
         struct packed member = {.path = module_path(&scratch, name, object_item(place, 0)->number),
                                 .python = b->python};
 
+        if (!spend(b, stored))
+            return -EBADMSG;
         if (stored.left > 0 && (r = visit(b, member, stored, true)) == -EBADMSG)
             b->unpacking->miss(b->unpacking, member.path, "it is encrypted");
     }
     return r;
 }
 
-static int read_row(const struct bundle *b, struct cursor archive, struct cursor row)
+static int read_row(struct bundle *b, struct cursor archive, struct cursor row)
 {
     AUTO_ARENA struct arena scratch = {0};
     struct cursor stored =
@@ -92,6 +101,8 @@ static int read_row(const struct bundle *b, struct cursor archive, struct cursor
     struct cursor name = cursor_until(&rest, '\0');
     struct packed member = {.path = cursor_string(&scratch, name)};
 
+    if (!spend(b, stored))
+        return -EBADMSG;
     if (type == ROW_MODULES)
         return read_modules(b, stored);
     member.vendored = type == ROW_BINARY || text_matches(member.path, "pyi* base_library.zip");
@@ -114,7 +125,8 @@ static size_t find_cookie(struct cursor file)
 
 int unpack_bundle(struct unpacking *u)
 {
-    struct bundle b = {.unpacking = u, .file = u->input->pending};
+    struct bundle b = {
+        .unpacking = u, .file = u->input->pending, .room = 2 * u->input->pending.left};
     size_t at = find_cookie(b.file);
     struct cursor cookie = cursor_from(b.file, at);
     size_t size = cursor_be_at(cookie, 8, 4);
