@@ -12,6 +12,7 @@
 #define PGP_SHA256     8
 
 #define SQLITE_HEADER_SIZE 100
+#define XINFO_HIDDEN       6 /* the field that is not 0 for a computed column */
 #define BERKELEY_HASH      0x061561
 #define BERKELEY_OVERFLOW  7
 #define BERKELEY_PAGE_HEAD 26
@@ -101,7 +102,8 @@ static bool read_header(struct database *db, struct cursor header)
     return spend(db, header.left);
 }
 
-/* The schema is the target's too. With no views and no triggers, a query can only read rows. */
+/* The schema is the target's too. With no views, triggers or computed columns, a query can only
+ * read rows. */
 static bool open_sqlite(struct cursor bytes, sqlite3 **out)
 {
     uint8_t *copy = memory_check(sqlite3_malloc64(bytes.left));
@@ -122,6 +124,18 @@ static bool open_sqlite(struct cursor bytes, sqlite3 **out)
                SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY) == SQLITE_OK;
 }
 
+static bool has_plain_columns(sqlite3 *handle)
+{
+    sqlite3_stmt *query = NULL;
+    int r = sqlite3_prepare_v2(handle, "PRAGMA table_xinfo(Packages)", -1, &query, NULL);
+
+    while (query && (r = sqlite3_step(query)) == SQLITE_ROW &&
+           sqlite3_column_int(query, XINFO_HIDDEN) == 0)
+        continue;
+    (void)sqlite3_finalize(query);
+    return r == SQLITE_DONE;
+}
+
 static bool read_sqlite(struct database *db, struct cursor bytes)
 {
     sqlite3 *handle = NULL;
@@ -129,6 +143,7 @@ static bool read_sqlite(struct database *db, struct cursor bytes)
     int r = SQLITE_ERROR;
 
     if (bytes.left >= SQLITE_HEADER_SIZE && open_sqlite(bytes, &handle) &&
+        has_plain_columns(handle) &&
         sqlite3_prepare_v2(handle, "SELECT blob FROM Packages", -1, &query, NULL) == SQLITE_OK) {
         while ((r = sqlite3_step(query)) == SQLITE_ROW) {
             const void *blob = sqlite3_column_blob(query, 0);
