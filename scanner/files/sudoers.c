@@ -225,7 +225,7 @@ void sudoers_read(struct arena *arena, struct cursor text, struct file_fact *fac
         buffer_append(&statement, line.at, line.left - continued);
         buffer_puts(&statement, " ");
         if (!continued) {
-            read_statement(&p, buffer_view(&statement));
+            read_statement(&p, cursor_trim(buffer_view(&statement)));
             buffer_truncate(&statement, 0);
         }
     }
