@@ -2,6 +2,7 @@
 #include "tests/fuzz/host.h"
 
 #include <glob.h>
+#include <sys/stat.h>
 
 #include "scanner/base/text.h"
 #include "scanner/process/handle.h"
@@ -44,6 +45,7 @@ __typeof__(list_numbers) __wrap_list_numbers;
 __typeof__(process_start) __wrap_process_start;
 __typeof__(process_parent) __wrap_process_parent;
 __typeof__(process_lives) __wrap_process_lives;
+__typeof__(stat) __wrap_stat64, __real_stat64;
 __typeof__(usleep) __wrap_usleep;
 int __wrap_output_to_stdout(const struct buffer *bytes, struct error *err);
 void __wrap_output_complaint(struct matcher *matcher, const char *message);
@@ -64,6 +66,12 @@ int __wrap_buffer_read_regular(struct buffer *buffer, const char *path, size_t l
 {
     return is_pretended() ? read_pretended(buffer, path)
                           : __real_buffer_read_regular(buffer, path, limit);
+}
+
+int __wrap_stat64(const char *path, struct stat *out)
+{
+    errno = ENOENT;
+    return is_pretended() ? -1 : __real_stat64(path, out);
 }
 
 int __wrap_glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *out)

@@ -68,7 +68,7 @@ static void read_opening(struct fuzz *fuzz)
     fuzz_touch(opening.onward);
     fuzz_touch(http_field(http_head(fuzz->input), "Host"));
     fuzz_touch_text(nonce_after(&fuzz->arena, fuzz->input, NONCE_GREETING));
-    FUZZ_HOLDS(http_status(fuzz->input) < 1000);
+    FUZZ_HOLDS(http_status(fuzz->input) == 0 || cursor_starts(fuzz->input, "HTTP/"));
 }
 
 /* Each part is what one read gives. Nothing is sent. */
