@@ -51,13 +51,14 @@ bench: build
 	@export PYTHONPATH=fixtures PATH="$$PATH:$(CURDIR)/build/tools/trivy/bin"; missed=0; \
 		measure() { tests/isolate $(PYTHON) tests/bench/"$$@" || missed=1; }; \
 		measure large_image.py build/sbx-audit build/images/large.tar; \
+		measure small_images.py build/sbx-audit build/images/base.tar; \
 		measure planted_secrets.py build/sbx-audit; \
 		measure clean_trees.py build/sbx-audit build/images/large.tar \
 			$$(find build/tools -maxdepth 1 -name data-science -o -name node-modules); \
 		measure large_fleet.py build/sbx-audit build/images/base.tar; \
 		measure large_process.py build/sbx-audit; \
 		measure large_network.py build/sbx-audit build/images; \
-		measure whole_run.py build/sbx-audit build/images/base.tar; \
+		measure hardened_sample.py build/sbx-audit build/images/base.tar; \
 		exit $$missed
 
 clean:

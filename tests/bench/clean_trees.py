@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import imagekit as kit
-from large_image import file_digest
+from gzip_images import file_digest
 
 ACCOUNTS = [
     kit.file(

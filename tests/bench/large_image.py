@@ -1,68 +1,86 @@
-"""Times an audit of one large gzip layer against plain decompression: large_image.py BINARY TAR.
+"""Times audits of a large image against plain decompression: large_image.py BINARY TAR.
 
 Trivy joins in if it is on PATH.
 """
 
-import hashlib
 import json
+import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import imagekit as kit
-from measuring import print_table, run_rounds
+from gzip_images import auditing, inflating, make_image, put_on_top
+from measuring import holds, measure, print_rounds, print_table, ratios, run_rounds
 
-MOST_RATIO = 2.0
-MOST_MIB = 200
+# The names of the rules by which Trivy leaves paths out.
+TRIVY_SKIPS = (
+    "tests examples vendor usr-dirs locale-dir markdown node.js golang python rubygems wordpress "
+    "anaconda-log dist-info"
+).split()
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+def trivy(image: Path, scratch: Path) -> list[str]:
+    return (
+        f"trivy image --quiet --input {image} --scanners secret --cache-backend memory --timeout 1h "
+        f"--cache-dir {scratch} --offline-scan --skip-version-check --disable-telemetry"
+    ).split()
 
 
-def make_image(rootfs: Path) -> Path:
-    """An OCI folder beside the tar, made once."""
-    image = rootfs.with_suffix(".oci")
-    if (image / "index.json").exists():
-        return image
+def one_layer(binary: str, image: Path, scratch: Path) -> bool:
+    commands = {"igzip -t": inflating(image, scratch), "sbx-audit": auditing(binary, image)}
+    if shutil.which("trivy"):
+        commands["trivy"] = trivy(image, scratch)
+    rounds = run_rounds(commands)
+    stats = json.loads(rounds[0]["sbx-audit"].output)["stats"]
+    what = f"One layer: {stats['files']:,} files, {stats['bytes_scanned'] / 1e9:.2f} GB searched"
+    met = print_table(what, rounds, 1.3, 96)
+    if "trivy" not in commands:
+        return met
 
-    packed = rootfs.with_suffix(".tar.gz")
-    with packed.open("wb") as out:
-        subprocess.run(["pigz", "-6", "--stdout", rootfs], stdout=out, check=True)
-    label = file_digest(packed)
-    layer = {"mediaType": kit.OCI_LAYER + "+gzip", "digest": label, "size": packed.stat().st_size}
-    config = json.loads(kit.Image([], {"User": "1000:1000"}).config())
-    config["rootfs"]["diff_ids"] = [file_digest(rootfs)]
+    # It takes over a minute, so it has fewer rounds.
+    (settings := scratch / "all.yaml").write_text(json.dumps({"disable-allow-rules": TRIVY_SKIPS}))
+    thorough = [*commands["trivy"], "--secret-config", str(settings)]
+    times = [
+        measure(thorough, watches=False).seconds
+        / measure(commands["sbx-audit"], watches=False).seconds
+        for _ in range(2)
+    ]
+    met &= holds("Times faster than Trivy", ratios(rounds, "trivy", "sbx-audit"), least=4)
+    return met & holds("Times faster than Trivy with its skip lists off", times, least=14)
 
-    layout = kit.Layout()
-    manifest = layout.manifest(layout.blob(kit.OCI_CONFIG, kit.encode(config)), [layer])
-    kit.write_folder(image, layout.blobs)
-    packed.rename(image / kit.blob_name(label))
-    return kit.write_folder(image, layout.members(manifest))
+
+def eight_layers(binary: str, image: Path, scratch: Path) -> bool:
+    rounds = run_rounds(
+        {"igzip -t": inflating(image, scratch), "sbx-audit": auditing(binary, image)}
+    )
+    print_rounds("The same files in 8 layers", rounds)
+    return holds("Times igzip -t", ratios(rounds, "sbx-audit", "igzip -t"), 1.1)
+
+
+def cached(binary: str, image: Path, scratch: Path) -> bool:
+    def change_the_top() -> None:
+        files = [kit.file(f"app/{n}.txt", os.urandom(5000).hex()) for n in range(100)]
+        put_on_top(image, kit.tar(files), scratch / "changed")
+
+    os.environ["SOURCE_DATE_EPOCH"] = "0"  # so that the reports can be equal
+    cold = auditing(binary, scratch / "changed")
+    rounds = run_rounds(
+        {"cold": cold, "cached": [*cold, "--cache", str(scratch / "cache")]}, before=change_the_top
+    )
+    if any(runs["cold"].output != runs["cached"].output for runs in rounds):
+        sys.exit("A cached report differs from a cold one.")
+    print_rounds("With --cache, after a change to a top layer of 1 MB", rounds)
+    return holds("Of the cold time", ratios(rounds, "cached", "cold"), 0.25)
 
 
 def main(binary: str, rootfs: Path) -> int:
-    image = make_image(rootfs)
-    layer = max((image / "blobs/sha256").iterdir(), key=lambda blob: blob.stat().st_size)
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "layer.gz").symlink_to(layer.resolve())  # igzip goes by the suffix
-        commands = {
-            "igzip -t": ["igzip", "-t", f"{scratch}/layer.gz"],
-            "sbx-audit": [binary, "--image", f"oci:{image}", "--format", "json"],
-        }
-        if shutil.which("trivy"):
-            commands["trivy"] = (
-                f"trivy image --quiet --input {image} --scanners secret --cache-backend memory "
-                f"--cache-dir {scratch} --offline-scan --skip-version-check --disable-telemetry"
-            ).split()
-        rounds = run_rounds(commands)
-
-    stats = json.loads(rounds[0]["sbx-audit"].output)["stats"]
-    what = f"{stats['files']:,} files, {stats['bytes_scanned'] / 1e9:.2f} GB searched"
-    return 0 if print_table(what, rounds, MOST_RATIO, MOST_MIB) else 1
+    met = True
+    for work, count in [(one_layer, 1), (eight_layers, 8), (cached, 1)]:
+        with tempfile.TemporaryDirectory() as scratch:
+            met &= work(binary, make_image(rootfs, count), Path(scratch))
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

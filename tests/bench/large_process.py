@@ -11,9 +11,9 @@ import sys
 import tempfile
 
 import tokenkit
-from measuring import print_table, run_rounds
+from measuring import holds, print_table, ratios, run_rounds
 
-MOST_RATIO = 3.0
+MOST_RATIO = 2.0
 MOST_MIB = 64
 
 # A third each of random bytes, of text, and of a real interpreter's objects.
@@ -79,11 +79,9 @@ def main(binary: str) -> int:
             )
 
     read = json.loads(rounds[0]["sbx-audit"].output)["stats"]["memory"]["bytes_read"]
-    return (
-        0
-        if print_table(f"{read / 2**30:.2f} GiB of memory searched", rounds, MOST_RATIO, MOST_MIB)
-        else 1
-    )
+    met = print_table(f"{read / 2**30:.2f} GiB of memory searched", rounds, MOST_RATIO, MOST_MIB)
+    met &= holds("Times faster than yara", ratios(rounds, "yara", "sbx-audit"), least=10)
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

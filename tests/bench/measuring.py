@@ -1,5 +1,6 @@
 """Runs programs in turn, so that each ratio is of two runs under the same conditions."""
 
+import math
 import os
 import platform
 import statistics
@@ -7,11 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROUNDS = 5
-SAMPLE_SECONDS = 0.02
+SAMPLE_SECONDS = 0.002
 
 
 @dataclass
@@ -19,6 +21,9 @@ class Run:
     seconds: float
     peak_mib: float
     output: bytes
+
+
+Rounds = list[dict[str, Run]]
 
 
 def family_peaks(pid: int) -> dict[int, int]:
@@ -34,43 +39,74 @@ def family_peaks(pid: int) -> dict[int, int]:
     return peaks
 
 
-def measure(command: list[str]) -> Run:
-    """The peak is the sum of every process's own, so it overstates what was held at once."""
+def measure(command: list[str], watches: bool = True) -> Run:
+    """The peak is the sum of every process's own, so it overstates what was held at once.
+
+    Watching for it takes time from the command, and without that it is 0."""
     peaks: dict[int, int] = {}
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        while watches and process.poll() is None:
             peaks |= family_peaks(process.pid)
             time.sleep(SAMPLE_SECONDS)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(ended[1])
-        if process.returncode not in (0, 1):
+        if process.wait() not in (0, 1):
             sys.exit(f"{command[0]} exited with {process.returncode}")
-        peaks[process.pid] = ended[2].ru_maxrss  # a sample can miss its last moments
+        seconds = time.perf_counter() - started
         output.seek(0)
         return Run(seconds, sum(peaks.values()) / 1024, output.read())
 
 
-def run_rounds(commands: dict[str, list[str]]) -> list[dict[str, Run]]:
-    measure(next(iter(commands.values())))  # brings the input into the caches
-    return [{name: measure(line) for name, line in commands.items()} for _ in range(ROUNDS)]
+def run_rounds(
+    commands: dict[str, list[str]], count: int = ROUNDS, before: Callable[[], object] = object
+) -> Rounds:
+    """A first round, which is not timed, finds the peaks and brings the inputs into the caches."""
+    before()
+    peaks = {name: measure(line).peak_mib for name, line in commands.items()}
+    rounds = []
+    for _ in range(count):
+        before()
+        rounds.append(
+            {
+                name: replace(measure(line, watches=False), peak_mib=peaks[name])
+                for name, line in commands.items()
+            }
+        )
+    return rounds
 
 
-def print_table(what: str, rounds: list[dict[str, Run]], most_ratio: float, most_mib: int) -> bool:
-    """The first program is the floor. True if sbx-audit is within both bounds."""
-    floor = next(iter(rounds[0]))
-    print(f"\n{what}; {len(os.sched_getaffinity(0))} CPUs, {platform.machine()}; {ROUNDS} rounds\n")
-    print(f"{'':12}{'median':>8}   {'times ' + floor:24}peak memory")
-    met = False
-    for name in rounds[0]:
-        ratios = [runs[name].seconds / runs[floor].seconds for runs in rounds]
+def spread(values: list[float]) -> str:
+    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def ratios(rounds: Rounds, name: str, floor: str) -> list[float]:
+    return [runs[name].seconds / runs[floor].seconds for runs in rounds]
+
+
+def print_rounds(what: str, rounds: Rounds) -> None:
+    """The first program is the floor."""
+    floor, machine = next(iter(rounds[0])), platform.machine()
+    print(f"\n{what}; {len(os.sched_getaffinity(0))} CPUs, {machine}; {len(rounds)} rounds\n")
+    print(f"{'':18}{'median':>9}   {'times ' + floor:28}peak memory")
+    for name, first in rounds[0].items():
         seconds = statistics.median(runs[name].seconds for runs in rounds)
-        peak = max(runs[name].peak_mib for runs in rounds)
-        spread = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        print(f"{name:12}{seconds:6.2f} s   {spread:24}{peak:.0f} MiB")
-        if name == "sbx-audit":
-            met = statistics.median(ratios) <= most_ratio and peak <= most_mib
+        times = spread(ratios(rounds, name, floor))
+        print(f"{name:18}{seconds:7.3f} s   {times:28}{first.peak_mib:.0f} MiB")
+    print()
 
-    print(f"\nWithin {most_ratio:g} times {floor} and {most_mib} MiB: {'yes' if met else 'NO'}")
+
+def holds(what: str, values: list[float], most: float = math.inf, least: float = -math.inf) -> bool:
+    """Prints whether the median meets its target."""
+    met = least <= statistics.median(values) <= most
+    target = f"at least {least:g}" if least > 0 else f"at most {most:g}"
+    print(f"{what}: {spread(values)}, {target}: {'yes' if met else 'NO'}", flush=True)
     return met
+
+
+def print_table(what: str, rounds: Rounds, most_ratio: float, most_mib: int) -> bool:
+    """True if sbx-audit is within both bounds."""
+    floor = next(iter(rounds[0]))
+    print_rounds(what, rounds)
+    return holds(f"Times {floor}", ratios(rounds, "sbx-audit", floor), most_ratio) & holds(
+        "Peak MiB", [rounds[0]["sbx-audit"].peak_mib], most_mib
+    )
