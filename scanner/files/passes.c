@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "scanner/base/map.h"
 #include "scanner/files/mounts.h"
 
 #define PASSES_MOST 16
@@ -14,7 +15,7 @@ static int compare_inodes(const void *a, const void *b)
 static bool was_read(const struct passes *p, uint64_t inode)
 {
     return p->read_before > 0 &&
-           bsearch(&inode, p->read.items, p->read_before, sizeof(inode), compare_inodes);
+           bsearch(&inode, p->read.items, p->read_before, sizeof(struct sighting), compare_inodes);
 }
 
 bool passes_want(const struct passes *p, const struct statx *status)
@@ -23,9 +24,9 @@ bool passes_want(const struct passes *p, const struct statx *status)
                             !was_read(p, status->stx_ino));
 }
 
-void passes_read(struct passes *p, uint64_t inode)
+void passes_read(struct passes *p, const char *name, uint64_t inode)
 {
-    LIST_PUSH(&p->arena, p->read, inode);
+    LIST_PUSH(&p->arena, p->read, (struct sighting){inode, arena_string(&p->arena, name)});
 }
 
 void passes_lost(struct passes *p, uint64_t inode)
@@ -34,12 +35,34 @@ void passes_lost(struct passes *p, uint64_t inode)
         LIST_PUSH(&p->arena, p->lost, inode);
 }
 
+/* A name that is read again takes the place of what it was before. That may have another name by
+ * now, and so is lost until it is read under it. */
+static void forget_replaced(struct passes *p)
+{
+    AUTO_MAP struct map latest = {0};
+    size_t kept = 0;
+
+    for (size_t i = p->read_before; i < p->read.count; i++)
+        map_put(&latest, cursor_of(p->read.items[i].name), p);
+    for (size_t i = 0; i < p->read.count; i++) {
+        struct sighting one = p->read.items[i];
+
+        if (i < p->read_before && map_get(&latest, cursor_of(one.name)))
+            LIST_PUSH(&p->arena, p->lost, one.inode);
+        else
+            p->read.items[kept++] = one;
+    }
+    p->read.count = kept;
+}
+
 bool passes_again(struct passes *p, int folder_fd)
 {
     struct statx now;
 
     if (status_quietly(folder_fd, "", AT_EMPTY_PATH, &now) < 0)
         return false;
+    if (p->done > 0)
+        forget_replaced(p);
 
     bool changed =
         now.stx_ctime.tv_sec != p->changed.tv_sec || now.stx_ctime.tv_nsec != p->changed.tv_nsec;

@@ -8,7 +8,10 @@
 
 #include "scanner/base/arena.h"
 
-typedef LIST(uint64_t) inode_list;
+struct sighting {
+    uint64_t inode; /* first: these are sorted as numbers */
+    const char *name;
+};
 
 /* Zeroed, but for `changed`, it is at the first pass. */
 struct passes {
@@ -16,15 +19,15 @@ struct passes {
     struct arena arena;
     unsigned done;
     bool saw_change;
-    inode_list read;
+    LIST(struct sighting) read;
     size_t read_before; /* this pass. Those are in order */
-    inode_list lost;
+    LIST(uint64_t) lost;
     size_t lost_before;
 };
 
 /* False if an earlier pass has dealt with it. */
 bool passes_want(const struct passes *passes, const struct statx *status);
-void passes_read(struct passes *passes, uint64_t inode);
+void passes_read(struct passes *passes, const char *name, uint64_t inode);
 /* It was listed, and was not there to be read. */
 void passes_lost(struct passes *passes, uint64_t inode);
 /* Ends a pass. True if the folder needs another. */

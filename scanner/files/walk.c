@@ -315,7 +315,7 @@ static bool visit(struct walk *w, int folder_fd, const char *name, int depth, st
         w->faults++;
         return false;
     }
-    passes_read(passes, status.stx_ino);
+    passes_read(passes, name, status.stx_ino);
     return true;
 }
 
