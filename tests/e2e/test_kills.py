@@ -1,7 +1,5 @@
 """A scanner that is killed leaves no half of a report, and no worker."""
 
-import ctypes
-import fcntl
 import os
 import signal
 import subprocess
@@ -12,27 +10,17 @@ import pytest
 from engines import wait_until
 from sandboxes import children
 from support import BINARY, NO_ENGINES, call, image, need_root, sbx
+from watches import WRITE, Watch
 
-IN_MODIFY = 2
 QUIET = {"env": NO_ENGINES, "stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
-
-
-def kill_at_first_write(folder, pid):
-    """The kernel sends the signal, from within the write. Gives a descriptor to close."""
-    libc = ctypes.CDLL(None)
-    watch = libc.inotify_init1(os.O_CLOEXEC)
-    assert libc.inotify_add_watch(watch, bytes(folder), IN_MODIFY) >= 0
-    fcntl.fcntl(watch, fcntl.F_SETFL, os.O_ASYNC)
-    fcntl.fcntl(watch, fcntl.F_SETOWN, pid)
-    fcntl.fcntl(watch, fcntl.F_SETSIG, signal.SIGKILL)
-    return open(watch, "rb")
 
 
 @pytest.mark.parametrize("earlier", [{}, {"audit.json": b"earlier"}])
 def test_a_kill_in_mid_write_leaves_the_folder_as_it_was(earlier, tmp_path):
     kit.write_folder(tmp_path, earlier)
     command = [BINARY, "--image=-", f"--output=json={tmp_path}/audit.json"]
-    with subprocess.Popen(command, **QUIET) as scanner, kill_at_first_write(tmp_path, scanner.pid):
+    with subprocess.Popen(command, **QUIET) as scanner, Watch(tmp_path, WRITE) as watch:
+        watch.send(signal.SIGKILL, scanner.pid)
         scanner.communicate(kit.archive(kit.docker_members(image())))
     assert scanner.returncode == -signal.SIGKILL
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == earlier

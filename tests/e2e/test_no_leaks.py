@@ -181,6 +181,18 @@ def test_nothing_leaks_from_an_image(kind, tmp_path):
     assert len(json.loads(outputs["json"])["findings"]) > 10
 
 
+@each_kind
+def test_nothing_leaks_into_the_cache_or_out_of_it(kind, tmp_path, save):
+    plant = Plants(kind)
+    entries, plain = files(plant, tmp_path), file(f"{plant('name in a plain layer')}.py")
+    names = file(".env", "".join(f"{name}={value}\n" for name, value in plant.names().items()))
+    built = image(entries, [names], [plain], accounts=[], User=plant("account"))
+    arguments = "--image", save(built), "--cache", tmp_path / "cache"
+    assert sbx(*arguments).code == 1
+    stored = {path: path.read_text("latin-1") for path in (tmp_path / "cache").iterdir()}
+    assert stored and plant.leaks(stored | outputs_of(tmp_path, *arguments)) == {}
+
+
 def test_the_same_places_do_show_what_is_no_secret(tmp_path):
     plant = Plants("random value")
     plant.needs_name = False
