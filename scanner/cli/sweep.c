@@ -207,8 +207,6 @@ int sweep_run(struct sweep *sweep, struct error *err)
     run.pool.tick_context = &run;
     run.pool.overtakes = true;
     run.pool.width++; /* an audit spends some of its time waiting for its own workers */
-    digest_of(ALGORITHM_SHA256, cursor_of(""),
-              (uint8_t[SHA256_SIZE]){0}); /* or each would set libcrypto up */
     sweep->roll.verdict = VERDICT_PASS;
     sweep->roll.searched_memory = !options->skips_memory;
 

@@ -22,7 +22,7 @@ struct sweep {
     uint64_t position;             /* where the stream of the search ends */
     struct search search;
     struct tally tallies[REGIONS];
-    uint8_t block[BLOCK_SIZE];
+    uint8_t *block; /* the end of its window */
 };
 
 static void end_stream(struct sweep *s)
@@ -42,7 +42,8 @@ static void blank(struct sweep *s, uint64_t address, size_t len, struct address_
         memset(&s->block[start - address], 0, end - start);
 }
 
-static void feed(struct sweep *s, uint64_t address, size_t len)
+/* Where to put the block that is read from that address. */
+static uint8_t *room_for(struct sweep *s, uint64_t address)
 {
     struct tally *tally = &s->tallies[s->mapping->region];
 
@@ -52,6 +53,14 @@ static void feed(struct sweep *s, uint64_t address, size_t len)
     } else if (address != s->position) { /* no secret spans a hole */
         search_feed(&s->search, cursor_over("\0\0\0\0\0\0\0", 8), false);
     }
+    s->position = address;
+    return s->block = buffer_room(&s->search.window, BLOCK_SIZE);
+}
+
+static void feed(struct sweep *s, size_t len)
+{
+    uint64_t address = s->position;
+
     blank(s, address, len, s->handle.arguments);
     blank(s, address, len, s->handle.environment);
     search_feed(&s->search, cursor_over(s->block, len), false);
@@ -83,12 +92,12 @@ static int read_stretch(void *context, struct address_range stretch)
     channel_progress(s->channel, 0);
     for (uint64_t at = stretch.start; at < stretch.end;) {
         ssize_t got =
-            pread(s->memory_fd, s->block, LESSER(sizeof(s->block), stretch.end - at), (off_t)at);
+            pread(s->memory_fd, room_for(s, at), LESSER(BLOCK_SIZE, stretch.end - at), (off_t)at);
 
         if (got == 0) /* it has exited, or executed another program */
             return -ESRCH;
         if (got > 0)
-            feed(s, at, (size_t)got);
+            feed(s, (size_t)got);
         else if (is_still_there(s, at))
             s->result.memory.unread += s->page;
         at += got > 0 ? (uint64_t)got : s->page;
@@ -147,13 +156,13 @@ static int read_shared(struct sweep *s)
             ((at = lseek(fd, at, SEEK_DATA)) < 0 || (hole = lseek(fd, at, SEEK_HOLE)) < 0))
             return errno == ENXIO ? 0 : read_blindly(s);
 
-        ssize_t got = at < end
-                          ? pread(fd, s->block,
-                                  LESSER(sizeof(s->block), (size_t)(LESSER(hole, end) - at)), at)
-                          : 0;
+        ssize_t got =
+            at < end ? pread(fd, room_for(s, mapping->start + ((uint64_t)at - mapping->offset)),
+                             LESSER(BLOCK_SIZE, (size_t)(LESSER(hole, end) - at)), at)
+                     : 0;
         if (got <= 0)
             return got < 0 ? read_blindly(s) : 0;
-        feed(s, mapping->start + ((uint64_t)at - mapping->offset), (size_t)got);
+        feed(s, (size_t)got);
         at += got;
     }
     return 0;
@@ -243,6 +252,5 @@ int memory_run(const void *context, struct channel *channel, struct error *err)
 
     search_clear(&s->search);
     arena_wipe(&s->arena);
-    explicit_bzero(s->block, sizeof(s->block));
     return 0;
 }

@@ -19,6 +19,8 @@ struct means means_find(size_t jobs)
 {
     size_t cpus = jobs ?: cpus_available();
 
+    /* Or each worker would set libcrypto up for itself. */
+    digest_of(ALGORITHM_SHA256, cursor_of(""), (uint8_t[SHA256_SIZE]){0});
     return (struct means){jobs ?: LESSER(cpus, POOL_WIDTH_MOST), safeguards_missing()};
 }
 
