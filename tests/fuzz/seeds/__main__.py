@@ -4,8 +4,11 @@ import importlib
 import sys
 from pathlib import Path
 
+from . import found
+
 for target in sys.argv[2:]:
     folder = Path(sys.argv[1], target)
     folder.mkdir(parents=True, exist_ok=True)
-    for number, data in enumerate(importlib.import_module(f"seeds.{target}").seeds()):
+    seeds = [*importlib.import_module(f"seeds.{target}").seeds(), *getattr(found, target, list)()]
+    for number, data in enumerate(seeds):
         (folder / f"{number:03}").write_bytes(data)

@@ -1,0 +1,8 @@
+"""Inputs that once broke the scanner, by target. Every run replays them before it mutates."""
+
+from . import Seeds, seed
+
+
+def image() -> Seeds:
+    # A registry that only its capitals mark as one must not be shown as a name on Docker Hub.
+    yield seed("r", "Host/a")
