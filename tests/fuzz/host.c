@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "scanner/base/text.h"
+#include "scanner/files/mounts.h"
 #include "scanner/process/handle.h"
 #include "tests/fuzz/audit.h"
 
@@ -42,6 +43,10 @@ __typeof__(buffer_read_file) __wrap_buffer_read_file, __real_buffer_read_file;
 __typeof__(buffer_read_regular) __wrap_buffer_read_regular, __real_buffer_read_regular;
 __typeof__(glob) __wrap_glob64;
 __typeof__(list_numbers) __wrap_list_numbers;
+__typeof__(open_numbered) __wrap_open_numbered;
+__typeof__(read_link) __wrap_read_link;
+__typeof__(status_quietly) __wrap_status_quietly;
+__typeof__(handle_open) __wrap_handle_open;
 __typeof__(process_start) __wrap_process_start;
 __typeof__(process_parent) __wrap_process_parent;
 __typeof__(process_lives) __wrap_process_lives;
@@ -85,6 +90,32 @@ int __wrap_list_numbers(struct arena *arena, int folder_fd, const char *name, si
 {
     for (uint32_t i = 0; i < HOST_PROCESSES; i++)
         LIST_PUSH(arena, *out, HOST_FIRST_PID + i);
+    return 0;
+}
+
+int __wrap_open_numbered(int folder_fd, const char *parent, uint32_t number)
+{
+    return dup(fuzz_file(fuzz_current(), cursor_of("")));
+}
+
+char *__wrap_read_link(struct arena *arena, int folder_fd, const char *name)
+{
+    AUTO_BUFFER struct buffer target = {0};
+    int r = read_pretended(&target, name);
+
+    errno = -r;
+    return r < 0 ? NULL : arena_string(arena, buffer_text(&target));
+}
+
+int __wrap_status_quietly(int folder_fd, const char *name, int flags, struct statx *out)
+{
+    *out = (struct statx){.stx_mode = S_IFREG, .stx_ino = strlen(name)};
+    return 0;
+}
+
+int __wrap_handle_open(struct handle *handle, uint32_t pid, uint64_t started)
+{
+    *handle = HANDLE_CLOSED;
     return 0;
 }
 

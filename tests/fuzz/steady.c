@@ -4,12 +4,20 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
 int __wrap_clock_gettime(clockid_t clock, struct timespec *out);
+time_t __wrap_time(time_t *out);
 int __wrap_getentropy(void *out, size_t len);
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *out)
 {
     *out = (struct timespec){.tv_sec = 1};
     return 0;
+}
+
+time_t __wrap_time(time_t *out)
+{
+    if (out)
+        *out = 1;
+    return 1;
 }
 
 int __wrap_getentropy(void *out, size_t len)

@@ -84,5 +84,6 @@ def seeds() -> Seeds:
     for name in ["debian", "a/b:1.0", "localhost:5000/a__b", "[::1]:5/a", "u:p@index.docker.io/a"]:
         yield seed("r", name)
     yield seed("r", f"Registry.test/a/b:1@{kit.digest(b'')}")
+    yield seed("n", "10.0.0.0/8, .a.test:443 [fd00::1],*", "b.a.test:443")
     errors = [{"code": "DENIED", "message": "no access to https://a.test?a=b for you"}]
     yield seed("j", fill("{16:alnum}"), json.dumps({"errors": errors}))

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from tokenkit import token
+
 from . import Seeds, records, seed
 
 ID = "ab" * 32
@@ -96,6 +98,19 @@ def seeds() -> Seeds:
         f"mountinfo\n{MOUNTS}",
         "outer\n9 0 8:1 / /host rw - ext4 a rw\n",
     )
+    yield seed(
+        "l",
+        f"status\n{STATUS}",
+        f"comm\n{token()[:15]}\n",
+        f"cmdline\npython3\0-m\0a\0--token\0{token()}\0",
+        f"environ\nSESSION_ID=a\0SESSION_TOKEN={token()}\0a b\0",
+        "fdinfo/5000001\npos: 0\nflags: 0100002\n",
+        "fd/5000001\n/jail/a (deleted)",
+        "exe\n/jail/bin/python3",
+        "root\n/jail",
+        "ns/pid\npid:[7]",
+    )
+    yield seed("o", "a.7/7/7/0")
     yield from runtimes()
     inspected = {"Id": ID, "Name": "/a", "Image": ID, "State": {"Pid": 7, "Restarting": False}}
     yield seed("i", json.dumps(inspected), f"0::/a.slice:cri-containerd:{ID},1:/crio-conmon-{ID}")

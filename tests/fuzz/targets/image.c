@@ -2,6 +2,7 @@
 #include "scanner/image/image.h"
 #include "scanner/image/command.h"
 #include "scanner/registry/challenge.h"
+#include "scanner/registry/proxy.h"
 #include "scanner/registry/rejection.h"
 #include "scanner/run/ustar.h"
 #include "tests/fuzz/audit.h"
@@ -111,6 +112,19 @@ static void read_reference(struct fuzz *fuzz)
                    strcmp(first.repository, again.repository) == 0);
 }
 
+/* setenv would keep each value for good. */
+static void read_no_proxy(struct fuzz *fuzz)
+{
+    char *variables[] = {"HTTPS_PROXY=proxy.test",
+                         arena_printf(&fuzz->arena, "NO_PROXY=%s", fuzz_text(fuzz)), NULL};
+    char **own = MOVE(environ, variables);
+    const char *authority = fuzz_text(fuzz);
+    const char *chosen = proxy_variable(authority, false);
+
+    environ = own;
+    FUZZ_HOLDS(!chosen || !authority_is_loopback(authority));
+}
+
 static void read_rejection(struct fuzz *fuzz)
 {
     struct url url = {.text = "https://registry.test/v2/", .authority = "registry.test"};
@@ -125,6 +139,7 @@ static void read_rejection(struct fuzz *fuzz)
 }
 
 const struct fuzz_parser fuzz_parsers[] = {
-    {'m', read_members},   {'a', read_archive},   {'c', read_config},    {'x', read_command},
-    {'w', read_challenge}, {'r', read_reference}, {'j', read_rejection}, {0},
+    {'m', read_members},   {'a', read_archive},   {'c', read_config},
+    {'x', read_command},   {'w', read_challenge}, {'r', read_reference},
+    {'j', read_rejection}, {'n', read_no_proxy},  {0},
 };

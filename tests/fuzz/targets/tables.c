@@ -7,9 +7,12 @@
 #include "scanner/network/tables.h"
 #include "scanner/process/container.h"
 #include "scanner/process/discovery.h"
+#include "scanner/process/look.h"
 #include "scanner/process/mappings.h"
+#include "scanner/process/messages.h"
 #include "scanner/process/overlay.h"
 #include "scanner/process/status.h"
+#include "scanner/run/owner.h"
 #include "tests/fuzz/audit.h"
 #include "tests/fuzz/host.h"
 
@@ -126,6 +129,30 @@ static void read_process_files(struct fuzz *fuzz)
     fuzz_touch_text(overlay_of(&fuzz->arena, &mounts, &maps).upper);
 }
 
+/* Its threads, name, command line, environ and descriptors. */
+static void read_process(struct fuzz *fuzz)
+{
+    struct look_task task = {.process = &(struct process){.pid = HOST_FIRST_PID},
+                             .survey = &(struct survey){0},
+                             .reading = fuzz->reading};
+    struct wire wire = {.arena = &fuzz->arena};
+
+    host_take_files(fuzz);
+    if (look_run(&task, &fuzz->channel, &fuzz->err) < 0)
+        return;
+    FUZZ_HOLDS(last_message(fuzz_sent(fuzz), MESSAGE_PROCESS, &wire.in));
+    codec_process(&wire, &(struct process){0});
+    FUZZ_HOLDS(!wire.failed);
+}
+
+/* A container's label. This host has no boot id, so the label names no process of it. */
+static void read_owner(struct fuzz *fuzz)
+{
+    LIST_PUSH(&fuzz->arena, fuzz->host_files, (struct fuzz_host_file){"none", cursor_of("")});
+    if (owner_is_gone(fuzz->input))
+        FUZZ_HOLDS(cursor_has_byte(fuzz->input, '/'));
+}
+
 /* Cgroups, a monitor's command line, bundles, and the engines' databases. */
 static void read_runtime_state(struct fuzz *fuzz)
 {
@@ -163,5 +190,7 @@ const struct fuzz_parser fuzz_parsers[] = {
     {'f', read_process_files},
     {'d', read_runtime_state},
     {'i', read_inspection},
+    {'l', read_process},
+    {'o', read_owner},
     {0},
 };
