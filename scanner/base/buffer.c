@@ -26,16 +26,10 @@ static void reserve(struct buffer *buffer, size_t more)
     buffer->capacity = need + need / 2;
 }
 
-void *buffer_room(struct buffer *buffer, size_t len)
-{
-    reserve(buffer, len);
-    return buffer->data + buffer->len;
-}
-
 void buffer_append(struct buffer *buffer, const void *data, size_t len)
 {
     reserve(buffer, len);
-    if (len > 0 && data != buffer->data + buffer->len)
+    if (len > 0)
         memcpy(buffer->data + buffer->len, data, len);
     buffer->len += len;
     buffer->data[buffer->len] = '\0';

@@ -12,8 +12,6 @@ struct buffer {
     bool sensitive; /* its memory is wiped before it is released */
 };
 
-/* Where that many more bytes would go. Those that are put there are appended without a copy. */
-void *buffer_room(struct buffer *buffer, size_t len);
 void buffer_append(struct buffer *buffer, const void *data, size_t len);
 void buffer_append_be16(struct buffer *buffer, uint16_t number);
 void buffer_puts(struct buffer *buffer, const char *text);

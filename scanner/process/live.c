@@ -169,7 +169,7 @@ static void search_contents(struct live *c)
             .keeps = {filesystem.plan.reuse ? 2 : 1, {filesystem.fd, filesystem.reuse.upper_fd}},
             .patience = LIMIT_STALL};
     for (size_t i = 0; wants_memory && i < sandbox->processes.count; i++) {
-        tasks[i] = (struct memory_task){sandbox->processes.items[i], c->reading.matcher};
+        tasks[i] = (struct memory_task){sandbox->processes.items[i], c->reading};
         if (!tasks[i].process->is_scanner) /* its copies of what it found never count */
             jobs[count++] = (struct job){.run = memory_run,
                                          .context = &tasks[i],

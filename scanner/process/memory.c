@@ -6,7 +6,7 @@
 #include "scanner/process/mappings.h"
 #include "scanner/process/messages.h"
 #include "scanner/process/pages.h"
-#include "scanner/secrets/search.h"
+#include "scanner/process/relay.h"
 
 struct sweep {
     struct channel *channel;
@@ -19,18 +19,9 @@ struct sweep {
     struct process result;
 
     const struct mapping *mapping; /* at hand */
-    uint64_t position;             /* where the stream of the search ends */
-    struct search search;
+    struct relay *relay;
     struct tally tallies[REGIONS];
-    uint8_t *block; /* the end of its window */
 };
-
-static void end_stream(struct sweep *s)
-{
-    if (s->search.tally)
-        search_feed(&s->search, cursor_of(""), true);
-    s->search.tally = NULL;
-}
 
 /* The environment block and the command line have rules of their own. */
 static void blank(struct sweep *s, uint64_t address, size_t len, struct address_range range)
@@ -39,32 +30,14 @@ static void blank(struct sweep *s, uint64_t address, size_t len, struct address_
     uint64_t end = LESSER(range.end, address + len);
 
     if (start < end)
-        memset(&s->block[start - address], 0, end - start);
+        memset(&relay_room(s->relay)[start - address], 0, end - start);
 }
 
-/* Where to put the block that is read from that address. */
-static uint8_t *room_for(struct sweep *s, uint64_t address)
+static void feed(struct sweep *s, uint64_t address, size_t len)
 {
-    struct tally *tally = &s->tallies[s->mapping->region];
-
-    if (s->search.tally != tally) {
-        end_stream(s);
-        search_start(&s->search, tally, TEXT_MEMORY, false);
-    } else if (address != s->position) { /* no secret spans a hole */
-        search_feed(&s->search, cursor_over("\0\0\0\0\0\0\0", 8), false);
-    }
-    s->position = address;
-    return s->block = buffer_room(&s->search.window, BLOCK_SIZE);
-}
-
-static void feed(struct sweep *s, size_t len)
-{
-    uint64_t address = s->position;
-
     blank(s, address, len, s->handle.arguments);
     blank(s, address, len, s->handle.environment);
-    search_feed(&s->search, cursor_over(s->block, len), false);
-    s->position = address + len;
+    relay_pass(s->relay, &s->tallies[s->mapping->region], address, len);
     s->result.memory.read += len;
     channel_progress(s->channel, len);
 }
@@ -91,13 +64,13 @@ static int read_stretch(void *context, struct address_range stretch)
 
     channel_progress(s->channel, 0);
     for (uint64_t at = stretch.start; at < stretch.end;) {
-        ssize_t got =
-            pread(s->memory_fd, room_for(s, at), LESSER(BLOCK_SIZE, stretch.end - at), (off_t)at);
+        ssize_t got = pread(s->memory_fd, relay_room(s->relay),
+                            LESSER(BLOCK_SIZE, stretch.end - at), (off_t)at);
 
         if (got == 0) /* it has exited, or executed another program */
             return -ESRCH;
         if (got > 0)
-            feed(s, (size_t)got);
+            feed(s, at, (size_t)got);
         else if (is_still_there(s, at))
             s->result.memory.unread += s->page;
         at += got > 0 ? (uint64_t)got : s->page;
@@ -156,13 +129,12 @@ static int read_shared(struct sweep *s)
             ((at = lseek(fd, at, SEEK_DATA)) < 0 || (hole = lseek(fd, at, SEEK_HOLE)) < 0))
             return errno == ENXIO ? 0 : read_blindly(s);
 
-        ssize_t got =
-            at < end ? pread(fd, room_for(s, mapping->start + ((uint64_t)at - mapping->offset)),
-                             LESSER(BLOCK_SIZE, (size_t)(LESSER(hole, end) - at)), at)
-                     : 0;
+        ssize_t got = at < end ? pread(fd, relay_room(s->relay),
+                                       LESSER(BLOCK_SIZE, (size_t)(LESSER(hole, end) - at)), at)
+                               : 0;
         if (got <= 0)
             return got < 0 ? read_blindly(s) : 0;
-        feed(s, (size_t)got);
+        feed(s, mapping->start + ((uint64_t)at - mapping->offset), (size_t)got);
         at += got;
     }
     return 0;
@@ -208,7 +180,6 @@ static int read_mappings(struct sweep *s, const struct process *process)
         mapped += mapping->end - mapping->start;
     }
     tally->skipped = mapped - LESSER(mapped, tally->read + tally->swapped + tally->unread);
-    end_stream(s);
     return r;
 }
 
@@ -220,9 +191,9 @@ int memory_run(const void *context, struct channel *channel, struct error *err)
 
     s->channel = channel;
     s->page = (uint64_t)sysconf(_SC_PAGESIZE);
-    s->search.window.sensitive = true;
+    s->relay = relay_new(task->reading.cpus > 1);
     for (enum region region = 0; region < REGIONS; region++)
-        s->tallies[region] = (struct tally){.matcher = task->matcher, .arena = &s->arena};
+        s->tallies[region] = (struct tally){.matcher = task->reading.matcher, .arena = &s->arena};
 
     /* An exec, or the exit of the thread that was read through, ends a sweep. The process lives on.
      */
@@ -236,6 +207,7 @@ int memory_run(const void *context, struct channel *channel, struct error *err)
         fd_close(&s->pagemap_fd);
         handle_close(&s->handle);
     }
+    relay_free(&s->relay);
     if (!process_lives(task->process->pid, task->process->started))
         r = 0;
 
@@ -250,7 +222,6 @@ int memory_run(const void *context, struct channel *channel, struct error *err)
     codec_memory(channel_begin(channel, MESSAGE_MEMORY), &s->result);
     channel_end(channel);
 
-    search_clear(&s->search);
     arena_wipe(&s->arena);
     return 0;
 }

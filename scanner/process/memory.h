@@ -7,7 +7,7 @@
 
 struct memory_task {
     const struct process *process;
-    struct matcher *matcher;
+    struct reading reading;
 };
 
 /* A job. It sends MESSAGE_MEMORY. */

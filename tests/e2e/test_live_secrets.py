@@ -305,3 +305,21 @@ def test_a_learned_value_is_found_under_another_name_and_as_a_bare_argument(star
     got = start(script).audit("--no-memory")
     assert got.gating == {"secret-in-environ", "secret-in-cmdline"}
     assert [place["variable"] for place in got.locations("secret-in-environ")] == ["A"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_tokens_across_the_blocks_of_a_large_mapping_are_all_found(jobs, start):
+    sandbox = start(HARDENED)
+    sandbox.run(
+        f"""
+        import builtins, mmap
+        builtins.kept = mmap.mmap(-1, 40 << 20, mmap.MAP_PRIVATE)
+        kept.write(b"." * len(kept))
+        for n, value in enumerate({[list(token(seed=n).encode()) for n in range(19)]}):
+            at = (n + 1 << 21) - n
+            for place, byte in enumerate(value, at):
+                kept[place] = byte
+        """
+    )
+    got = sandbox.audit("--step", "environment-stripping", "--jobs", jobs)
+    assert len(got.findings("secret-in-memory")) == 19
