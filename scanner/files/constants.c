@@ -7,6 +7,7 @@
 #define NAME_SHOWN        120
 #define LOOK_AHEAD        8 /* instructions between a value and its name */
 #define CODE_PER_BYTE     4 /* functions can share their instructions, but not without end */
+#define LONG_CONSTANT     256
 
 /* From each version's dis.opmap. 0 is CACHE, or else no instruction. */
 static const struct opcodes {
@@ -93,20 +94,40 @@ static void add(struct tally *tally, const match_list *matches, const struct obj
                 : arena_printf(tally->arena, "function %s", cursor_string(tally->arena, name));
 }
 
-static void search_assignments(struct tally *tally, struct function f)
+/* A long constant can be loaded any number of times. So whether a name could make it a secret is
+ * asked once, and only its first such name counts. */
+static bool *awaits_name(struct tally *tally, struct map *awaiting, const struct object *constant)
+{
+    struct cursor key = cursor_over(&constant->bytes, sizeof(constant->bytes));
+    bool *awaits = map_get(awaiting, key);
+
+    if (!awaits) {
+        awaits = NEW(tally->arena, bool);
+        *awaits =
+            matcher_scan_constant(tally->matcher, cursor_of("API_KEY"), constant->bytes)->count > 0;
+        map_put(awaiting, key, awaits);
+    }
+    return awaits;
+}
+
+static void search_assignments(struct tally *tally, struct function f, struct map *awaiting)
 {
     struct cursor before = cursor_of(""); /* a dict's key, or the first argument of getenv */
 
     for (struct instruction at; (at = next_instruction(&f)).opcode != 0;) {
         const struct object *constant = operand(
             &f, CODE_CONSTANTS, at.opcode == f.opcodes->load_constant ? at.argument : SIZE_MAX);
+        bool *awaits = constant->bytes.left >= LONG_CONSTANT
+                           ? awaits_name(tally, awaiting, constant)
+                           : &(bool){constant->bytes.left >= SHORTEST_RANDOM};
 
-        if (constant->bytes.left >= SHORTEST_RANDOM) {
+        if (*awaits) {
             const match_list *matches =
                 matcher_scan_constant(tally->matcher, before, constant->bytes);
 
             if (matches->count == 0)
                 matches = matcher_scan_constant(tally->matcher, name_ahead(f), constant->bytes);
+            *awaits = matches->count == 0;
             add(tally, matches, f.code);
         }
         before = constant->bytes;
@@ -116,6 +137,7 @@ static void search_assignments(struct tally *tally, struct function f)
 bool constants_search(struct tally *tally, struct cursor body, unsigned python)
 {
     AUTO_ARENA struct arena arena = {0};
+    AUTO_MAP struct map awaiting = {0};
     const struct opcodes *opcodes = versions;
     struct marshalled parsed;
     size_t instructions = 0;
@@ -143,6 +165,7 @@ bool constants_search(struct tally *tally, struct cursor body, unsigned python)
         opcodes++;
     LIST_EACH(code, parsed.codes)
         search_assignments(
-            tally, (struct function){opcodes, *code, object_item(*code, CODE_INSTRUCTIONS)->bytes});
+            tally, (struct function){opcodes, *code, object_item(*code, CODE_INSTRUCTIONS)->bytes},
+            &awaiting);
     return true;
 }

@@ -16,7 +16,7 @@ bool name_has_byte(uint8_t byte)
 
 bool name_is_well_formed(struct cursor name)
 {
-    for (size_t i = 0; i < name.left; i++)
+    for (size_t i = 0; i < LESSER(name.left, NAME_MOST); i++)
         if (!name_has_byte(name.at[i]))
             return false;
     return name.left > 0 && name.left <= NAME_MOST;
