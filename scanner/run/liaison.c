@@ -15,6 +15,7 @@ struct liaison {
     struct buffer heard;
     size_t taken;
     bool armed;
+    bool settled;
 
     struct program trigger;
     int64_t trigger_deadline; /* 0 unless it is awaited */
@@ -138,7 +139,8 @@ static int hear(struct liaison *l, enum message type, struct cursor body, struct
 
     if (type == MESSAGE_ARMED && !l->armed)
         return release_sandbox(l, err);
-    if (type == MESSAGE_SETTLED && l->s->order.has_trigger)
+    /* Once: a forged agent must not get the host to run the trigger again and again. */
+    if (type == MESSAGE_SETTLED && l->s->order.has_trigger && !MOVE(l->settled, true))
         return start_trigger(l, err);
     if (type == MESSAGE_HIDDEN || type == MESSAGE_ERROR) {
         wire_text(&wire, &message);
