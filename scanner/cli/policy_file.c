@@ -280,6 +280,9 @@ int policy_file_load(struct options *options, struct error *err)
     const struct yaml *root = NULL;
 
     int r = buffer_read_file(&text, options->policy_path, LIMIT_POLICY);
+    if (r == -EFBIG)
+        return error_set(err, r, "cannot read the policy %s: it is too large, over %zu MiB",
+                         options->policy_path, LIMIT_POLICY / MIB);
     if (r < 0)
         return error_system(err, r, "cannot read the policy %s", options->policy_path);
     options->policy.digest = digest_label_of(loader.arena, ALGORITHM_SHA256, buffer_view(&text));

@@ -17,7 +17,7 @@ void accounts_read(struct arena *arena, struct cursor text, struct file_fact *fa
 
     fact->file.traits |= TRAIT_ACCOUNTS;
     text = cursor_without_bom(text);
-    for (uint32_t number = 1; cursor_line(&text, &line); number++) {
+    for (uint32_t number = 1; !table_is_full(arena) && cursor_line(&text, &line); number++) {
         struct cursor fields[PASSWD_FIELDS];
         size_t count = 1;
 

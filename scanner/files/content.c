@@ -133,6 +133,10 @@ static void read_table(struct content *c)
                          "it was searched but not parsed: it is over %zu MiB", LIMIT_HELD / MIB);
     else if (read)
         read(&c->arena, intake_peek(&c->input, LIMIT_HELD), &c->fact);
+    if (read && table_is_full(&c->arena))
+        channel_send_gap(c->channel, GAP_LIMIT, FACT_FILES, c->fact.path,
+                         "it was not parsed to its end: its rows take over %zu MiB",
+                         LOWERED(LIMIT_TABLE) / MIB);
 }
 
 int content_read(struct content *c, struct feed feed, struct error *err)

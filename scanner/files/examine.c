@@ -154,7 +154,9 @@ static void stream(struct level *level, unpacker *unpack)
     input->watch = on_bytes;
     input->watcher = level;
     if (unpack && level->depth == LIMIT_NESTING)
-        note(level, level->packed.path, INNER_OVER_LIMIT, "it is nested too deeply");
+        note(level, level->packed.path, INNER_OVER_LIMIT,
+             arena_printf(level->examiner->arena, "it is nested too deeply, in over %d archives",
+                          LIMIT_NESTING));
     else if (unpack && unpack(&level->unpacking) < 0 && level->examiner->allowance > 0)
         level->examiner->fact->file.traits |= TRAIT_MALFORMED;
     intake_skip(input, SIZE_UNKNOWN);
@@ -308,8 +310,10 @@ void examine_file(struct examiner *x, struct arena *arena, struct intake *input,
         channel_send_gap(x->channel, GAP_LIMIT, FACT_FILE_SECRETS, fact->path,
                          "only its first %d secrets are reported", LIMIT_SECRETS_PER_FILE);
     if (x->inners.overflowed)
-        channel_send_gap(x->channel, GAP_LIMIT, FACT_FILES, fact->path,
-                         "only the first %d Python files in it are judged", LIMIT_INNER_FILES);
+        channel_send_gap(
+            x->channel, GAP_LIMIT, FACT_FILES, fact->path,
+            "only the first %zu Python files in it, or %zu MiB of their names, are judged",
+            LOWERED(LIMIT_INNER_FILES), LOWERED(LIMIT_TABLE) / MIB);
     fact->details.inners = inners_finish(&x->inners);
     map_clear(&x->found);
     arena_clear(&level->arena);

@@ -13,7 +13,7 @@ void claim_add(struct arena *arena, struct file_fact *fact, struct cursor path,
 {
     bool has_digest = algorithm && digest.left == digest_size(algorithm);
 
-    if (path.left > 0)
+    if (path.left > 0 && !table_is_full(arena))
         LIST_PUSH(arena, fact->details.claims,
                   (struct claim){cursor_string(arena, path),
                                  has_digest ? arena_copy(arena, digest.at, digest.left) : NULL,
@@ -80,7 +80,7 @@ void apk_installed_read(struct arena *arena, struct cursor text, struct file_fac
     size_t folder_len = 0;
 
     fact->file.traits |= TRAIT_APK_RECORD;
-    for (struct cursor line; cursor_line(&text, &line);) {
+    for (struct cursor line; !table_is_full(arena) && cursor_line(&text, &line);) {
         if (cursor_starts(line, "P:") || cursor_skip(&line, "F:")) {
             buffer_truncate(&path, 0);
             buffer_append(&path, line.at,
@@ -126,7 +126,8 @@ void conda_record_read(struct arena *arena, struct cursor text, struct file_fact
 
     fact->file.traits |= json ? TRAIT_CONDA_RECORD : TRAIT_BAD_RECORD;
     fact->details.name = arena_string(arena, json_text(json, "name") ?: "");
-    for (const cJSON *row = json_items(installed ?: json, "paths"); row; row = row->next) {
+    for (const cJSON *row = json_items(installed ?: json, "paths"); row && !table_is_full(arena);
+         row = row->next) {
         const char *path = json_text(row, "_path") ?: "";
         /* An install writes its own folder into some files. */
         bool rewritten = installed && json_get(row, "prefix_placeholder");
@@ -201,7 +202,7 @@ void egg_files_read(struct arena *arena, struct cursor text, struct file_fact *f
 void egg_names_read(struct arena *arena, struct cursor text, struct file_fact *fact)
 {
     fact->file.traits |= TRAIT_EGG_RECORD;
-    for (struct cursor word; (word = cursor_word(&text)).left > 0;) {
+    for (struct cursor word; !table_is_full(arena) && (word = cursor_word(&text)).left > 0;) {
         const char *name = cursor_string(arena, word);
 
         claim_add(arena, fact, cursor_of(arena_printf(arena, "%s.py", name)), NO_DIGEST);

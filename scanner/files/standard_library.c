@@ -38,8 +38,8 @@ static const struct entry *landmark_in(const struct tree *tree, const struct nod
     if (!text_matches(folder->name, "python[23].[0-9]* pypy3*"))
         return NULL;
     for (size_t i = 0; i < LENGTH(names); i++) {
-        const struct node *node = tree_child(tree, folder, cursor_of(names[i]));
-        const struct entry *entry = node_at(node, layer) ?: node_at(node, TREE_NOW);
+        const struct entry *entry = tree_child_at(tree, folder, names[i], layer)
+                                        ?: tree_child_at(tree, folder, names[i], TREE_NOW);
 
         /* Where the system installed the library, its records say what belongs to it. */
         if (entry)
@@ -57,7 +57,8 @@ static const struct entry *landmark_for_tool(const struct tree *tree, const stru
                                   ? tree_resolve(tree, tree->root, "usr/local/lib", entry->added)
                                   : tree_resolve(tree, bin, "../lib", entry->added);
 
-    for (const struct node *node = lib ? lib->node->children : NULL; node; node = node->sibling) {
+    for (const struct node *node = lib ? lib->node->children : NULL; node && tree_spend(tree, 4);
+         node = node->sibling) {
         const struct entry *landmark = landmark_in(tree, node, entry->added);
         if (landmark)
             return landmark;

@@ -15,6 +15,11 @@ struct parser {
 
 static void add_row(struct parser *p, struct sudo_row row)
 {
+    if (table_is_full(p->arena))
+        return;
+    /* A line's rows share these, but each is sent with its own copy. So each counts. */
+    row.subject = row.subject ? arena_string(p->arena, row.subject) : NULL;
+    row.run_as = row.run_as ? arena_string(p->arena, row.run_as) : NULL;
     row.line = p->line;
     LIST_PUSH(p->arena, *p->rows, row);
 }
@@ -214,7 +219,7 @@ void sudoers_read(struct arena *arena, struct cursor text, struct file_fact *fac
 
     fact->file.traits |= TRAIT_SUDOERS;
     text = cursor_without_bom(text);
-    for (uint32_t number = 1; cursor_line(&text, &line); number++) {
+    for (uint32_t number = 1; !table_is_full(arena) && cursor_line(&text, &line); number++) {
         if (statement.len == 0)
             p.line = number;
         if (read_include(&p, cursor_trim(line)))

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 
 /* A layer is read without knowing the others, and so without knowing where its symlinks lead.
@@ -30,6 +31,11 @@ static const struct {
     {"group", "*", accounts_read},
     {"shadow", "*", accounts_read},
 };
+
+bool table_is_full(const struct arena *arena)
+{
+    return arena->size > LOWERED(LIMIT_TABLE);
+}
 
 table_reader *table_reader_for(const char *path, struct cursor head)
 {

@@ -20,6 +20,10 @@ table_reader apk_installed_read;
 table_reader conda_record_read;
 table_reader rpm_database_read;
 
+/* True once the arena has passed LIMIT_TABLE. A reader then adds nothing, and its caller reports
+ * it. */
+bool table_is_full(const struct arena *arena);
+
 /* A `digest` of the wrong size for its algorithm is left out. */
 void claim_add(struct arena *arena, struct file_fact *fact, struct cursor path,
                enum algorithm algorithm, struct cursor digest, uint32_t size);

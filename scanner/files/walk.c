@@ -301,7 +301,9 @@ static bool visit(struct walk *w, int folder_fd, const char *name, int depth, st
     struct statx status;
 
     if (depth > LIMIT_WALK_DEPTH || w->path.len > LIMIT_PATH) {
-        report(w, GAP_LIMIT, "it is nested too deeply to be read");
+        report(w, GAP_LIMIT,
+               "it is nested too deeply to be read: over " SPELLED(
+                   LIMIT_WALK_DEPTH) " folders, or " SPELLED(LIMIT_PATH) " bytes of path");
         return true;
     }
     int r = status_quietly(folder_fd, name, AT_SYMLINK_NOFOLLOW, &status);

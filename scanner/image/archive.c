@@ -18,7 +18,10 @@ static int next_member(struct store *store, struct tar *tar, struct member **out
 
         if (++store->entries > LIMIT_ARCHIVE_MEMBERS ||
             strlen(name) + strlen(entry->link) > LIMIT_PATH)
-            return error_set(err, -E2BIG, "it has more members, or longer names, than any image");
+            return error_set(
+                err, -E2BIG,
+                "it has more members, or longer names, than any image: over %d, or over %d bytes",
+                LIMIT_ARCHIVE_MEMBERS, LIMIT_PATH);
         member->blob = (struct blob){.name = name, .offset = tar->position, .size = entry->size};
         map_put(&store->members, cursor_of(name), member);
 
@@ -113,7 +116,8 @@ static int hold_metadata(struct store *store, struct passing *passing, struct me
     if (size > LIMIT_METADATA)
         return 0; /* an error only if it is asked for */
     if ((store->held += size) > LIMIT_METADATA_TOTAL)
-        return error_set(err, -E2BIG, "it holds more text than any image");
+        return error_set(err, -E2BIG, "it holds more text than any image: over %zu MiB",
+                         LIMIT_METADATA_TOTAL / MIB);
 
     uint8_t *bytes = arena_alloc(&store->arena, size);
     member->bytes.at = bytes;

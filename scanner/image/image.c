@@ -1,6 +1,7 @@
 #include "scanner/image/image.h"
 
 #include "scanner/base/deadline.h"
+#include "scanner/base/limits.h"
 #include "scanner/image/source.h"
 #include "scanner/image/spool.h"
 
@@ -73,8 +74,11 @@ static void adopt(struct facts *facts, const struct description *description)
     target->platform = description->platform;
     facts->config = description->config;
     if (description->config_overflowed)
-        facts_add_gap(facts, (struct gap){GAP_LIMIT, FACT_CONFIG, NOWHERE,
-                                          "the config holds more secrets than a report lists"});
+        facts_add_gap(
+            facts,
+            (struct gap){GAP_LIMIT, FACT_CONFIG, NOWHERE,
+                         "a part of the config holds over " SPELLED(
+                             LIMIT_SECRETS_PER_FILE) " secrets, and only those are reported"});
 }
 
 /* Gives the source a descriptor that its first worker can read, and twice if it is to be kept. */

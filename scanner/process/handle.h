@@ -45,5 +45,7 @@ static inline enum outcome outcome_of(int code)
 {
     if (code >= 0)
         return OUTCOME_READ;
+    if (code == -E2BIG || code == -EFBIG)
+        return OUTCOME_OVER_LIMIT;
     return is_denial(code) ? OUTCOME_DENIED : OUTCOME_FAILED;
 }

@@ -206,8 +206,12 @@ static void adopt_survey(struct live *c)
     facts->sandbox.privileged = survey->privileged;
     facts->sandbox.id_maps = survey->id_maps;
     if (survey->overflowed)
-        facts_add_gap(facts, (struct gap){GAP_LIMIT, FACTS_OF_PROCESSES, NOWHERE,
-                                          "the sandbox has more processes than are read"});
+        facts_add_gap(
+            facts, (struct gap){
+                       GAP_LIMIT, FACTS_OF_PROCESSES, NOWHERE,
+                       arena_printf(&facts->arena,
+                                    "the sandbox has over %zu processes, and the rest are not read",
+                                    LOWERED(LIMIT_PROCESSES))});
 }
 
 static struct target name_target(struct arena *arena, const struct live_target *target)
@@ -273,6 +277,12 @@ int live_look(struct live *c, struct error *err)
         facts->sandbox.processes.count = 0;
         look_at_processes(c);
     }
+    if (matcher_is_overfull(matcher))
+        facts_add_gap(
+            facts,
+            (struct gap){GAP_LIMIT, FACT_ENVIRON | FACT_MEMORY | FACT_FILE_SECRETS, NOWHERE,
+                         "the sandbox's environs hold over " SPELLED(
+                             LIMIT_LEARNED) " secrets, and the rest are not sought elsewhere"});
 
     LIST_EACH(process, facts->sandbox.processes)
         if ((*process)->is_init && !c->survey.has_config)

@@ -206,5 +206,9 @@ int look_run(const void *context, struct channel *channel, struct error *err)
     handle_close(&l.handle);
     buffer_clear(&l.name);
     arena_wipe(&l.arena);
+    if ((r == -E2BIG || r == -EFBIG) && !l.process.gone)
+        return error_set(err, r,
+                         "it has over %d threads, or its command line over %d secrets or %zu MiB",
+                         LIMIT_THREADS, LIMIT_SECRETS_PER_FILE, LIMIT_PROC_FILE / MIB);
     return r == 0 || l.process.gone ? 0 : error_system(err, r, "/proc does not show it whole");
 }

@@ -176,7 +176,7 @@ static void list_residents(struct arena *arena, const struct listing *listing,
         if (process->pid == (uint32_t)getpid() || (!target->self && !process->chosen) ||
             (process->pid == (uint32_t)getppid() && (!target->self || target->stand_in)))
             continue;
-        if (out->residents.count == LIMIT_PROCESSES)
+        if (out->residents.count == LOWERED(LIMIT_PROCESSES))
             out->overflowed = true;
         else
             LIST_PUSH(arena, out->residents,

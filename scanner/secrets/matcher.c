@@ -425,6 +425,11 @@ bool matcher_has_news(const struct matcher *m)
     return m->sought.has_news;
 }
 
+bool matcher_is_overfull(const struct matcher *m)
+{
+    return m->sought.overflowed;
+}
+
 uint8_t *matcher_key(struct matcher *m)
 {
     return m->key;

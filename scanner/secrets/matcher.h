@@ -37,6 +37,8 @@ void matcher_learn(struct matcher *matcher, const struct secret *secret, struct 
 MUST_USE int matcher_seek_learned(struct matcher *matcher, bool in_memory, struct error *err);
 /* True if it has learned a value since. */
 bool matcher_has_news(const struct matcher *matcher);
+/* True if it was given more values than it keeps. */
+bool matcher_is_overfull(const struct matcher *matcher);
 /* Wipes them. */
 void matcher_forget(struct matcher *matcher);
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "scanner/base/buffer.h"
+#include "scanner/base/limits.h"
 #include "scanner/secrets/value.h"
 
 /* Striking out a shorter value wherever it stands would spell it out, more than hide it. */
@@ -18,6 +19,8 @@ struct scrubber {
     struct map ids; /* the values are not here, so each stretch of a text is digested */
     bool lengths[LONGEST_SCRUBBED + 1];
     struct map done;
+    size_t digests;
+    size_t most_digests;
 };
 
 static void learn(struct scrubber *s, const struct secret *secret)
@@ -64,12 +67,13 @@ static void learn_if_stump(struct scrubber *s, const char *name)
 }
 
 /* The length of the known secret that `text` starts with, or 0. */
-static size_t known_prefix(const struct scrubber *s, struct cursor text)
+static size_t known_prefix(struct scrubber *s, struct cursor text)
 {
     for (size_t len = LESSER(text.left, LONGEST_SCRUBBED); s->ids.count > 0 && len > 0; len--) {
         if (!s->lengths[len])
             continue;
 
+        s->digests++;
         struct secret secret = as_shapeless(s, cursor_slice(text, 0, len));
         if (map_get(&s->ids, cursor_over(secret.id, sizeof(secret.id))))
             return len;
@@ -77,14 +81,18 @@ static size_t known_prefix(const struct scrubber *s, struct cursor text)
     return 0;
 }
 
-static const char *scrubbed(const struct scrubber *s, const char *text)
+static const char *scrubbed(struct scrubber *s, const char *text)
 {
     AUTO_BUFFER struct buffer copy = {0};
 
     for (struct cursor rest = cursor_of(matcher_redact(s->matcher, s->arena, text));
          rest.left > 0;) {
-        size_t len = known_prefix(s, rest);
+        if (s->digests > s->most_digests)
+            return arena_printf(s->arena,
+                                "[withheld: to check it for secrets takes over %zu digests]",
+                                s->most_digests);
 
+        size_t len = known_prefix(s, rest);
         if (len > 0)
             buffer_puts(&copy, "[redacted]");
         else
@@ -175,7 +183,8 @@ static void scrub_network(struct scrubber *s, struct network_report *network)
 void scrub_report(struct matcher *matcher, const struct facts *facts, const struct facts *running,
                   struct report *report)
 {
-    struct scrubber s = {.matcher = matcher, .arena = &report->arena};
+    struct scrubber s = {
+        .matcher = matcher, .arena = &report->arena, .most_digests = LOWERED(LIMIT_SCRUB)};
 
     learn_all(&s, facts);
     learn_all(&s, running);
@@ -193,16 +202,16 @@ void scrub_report(struct matcher *matcher, const struct facts *facts, const stru
     }
     LIST_EACH(check, report->checks)
         scrub(&s, &check->reason);
+    LIST_EACH(gap, report->gaps) {
+        scrub_location(&s, &gap->gap.location);
+        scrub(&s, &gap->gap.reason);
+    }
     LIST_EACH(finding, report->findings) {
         scrub(&s, &finding->message);
         scrub(&s, &finding->note);
         scrub(&s, &finding->fix);
         LIST_EACH(location, finding->locations)
             scrub_location(&s, location);
-    }
-    LIST_EACH(gap, report->gaps) {
-        scrub_location(&s, &gap->gap.location);
-        scrub(&s, &gap->gap.reason);
     }
     LIST_EACH(past, report->fixed) {
         scrub(&s, &past->message);

@@ -99,6 +99,10 @@ void sought_add(struct sought *sought, const struct secret *secret, struct curso
         map_get(&sought->learned, cursor_over(secret->id, sizeof(secret->id))))
         return;
 
+    sought->overflowed = sought->learned.count == LIMIT_LEARNED;
+    if (sought->overflowed)
+        return;
+
     struct secret *known = arena_copy(arena, secret, sizeof(*secret));
     map_put(&sought->learned, cursor_over(known->id, sizeof(known->id)), known);
     /* It may outlive the arena of a first look. */
