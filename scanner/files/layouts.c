@@ -15,10 +15,19 @@ static const struct package unread_conda = {.origin = ORIGIN_UNKNOWN, .name = "c
 static const char stock_sitecustomize[] = "d6b276695157bde06a56ba1b2bc53670";
 
 /* Where package managers keep what they fetched. */
-static const char download_caches[] =
-    "*/_cacache/content-v2/* */pip/http/* */pip/http-v2/* */.m2/repository/* "
-    "*/.gradle/caches/modules-2/* */cargo/registry/* */.cargo/registry/* */go/pkg/mod/* "
-    "*/pnpm/store/* */.pnpm-store/* */yarn/v6/* */pypoetry/artifacts/* */virtualenv/wheel/*";
+static const char *const download_caches[] = {"/_cacache/content-v2/",
+                                              "/pip/http/",
+                                              "/pip/http-v2/",
+                                              "/.m2/repository/",
+                                              "/.gradle/caches/modules-2/",
+                                              "/cargo/registry/",
+                                              "/.cargo/registry/",
+                                              "/go/pkg/mod/",
+                                              "/pnpm/store/",
+                                              "/.pnpm-store/",
+                                              "/yarn/v6/",
+                                              "/pypoetry/artifacts/",
+                                              "/virtualenv/wheel/"};
 
 void layouts_init(struct layouts *layouts, const struct facts *facts)
 {
@@ -98,13 +107,21 @@ static bool in_conda_cache(const struct tree *tree, const struct entry *entry)
     return false;
 }
 
+static bool in_download_cache(const char *path)
+{
+    for (size_t i = 0; i < LENGTH(download_caches); i++)
+        if (strstr(path, download_caches[i]))
+            return true;
+    return false;
+}
+
 static enum fit fit_as_tooling(const struct tree *tree, const struct entry *entry, const char *path)
 {
     if (is_scaffolding(tree, entry))
         return FIT_LISTED;
-    if (in_conda_cache(tree, entry) || text_matches(path, download_caches))
+    if (in_conda_cache(tree, entry) || in_download_cache(path))
         return FIT_INTACT;
-    return fit_in_node_modules(tree, entry);
+    return strstr(path, "/node_modules/") ? fit_in_node_modules(tree, entry) : FIT_NONE;
 }
 
 /* Where an operating system's packages put their files. */

@@ -1,5 +1,6 @@
 """Audits each shape at two sizes, one ten times the other: growth.py BINARY [WORD OF A SHAPE]."""
 
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +15,7 @@ MOST_FOR_BYTES = 4 << 20  # the buffers that a short file never fills
 
 
 def within_bounds(binary: str, shape: Shape) -> bool:
-    """Processor time is compared, and the least of the rounds: a busy machine only adds to it."""
+    """Processor time is compared, since other work on the machine adds less to it."""
     sizes = shape.size // 10, shape.size
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         commands = [
@@ -23,16 +24,17 @@ def within_bounds(binary: str, shape: Shape) -> bool:
         ]
         rounds = [[usage_of(command) for command in commands] for _ in range(ROUNDS)]
 
-    seconds = [min(runs[i].cpu_seconds for runs in rounds) for i in (0, 1)]
+    seconds = statistics.median(large.cpu_seconds for _, large in rounds)
+    ratio = statistics.median(large.cpu_seconds / small.cpu_seconds for small, large in rounds)
     peaks = [max(runs[i].peak_bytes for runs in rounds) for i in (0, 1)]
-    ratio, grown = seconds[1] / seconds[0], peaks[1] - peaks[0]
+    grown = peaks[1] - peaks[0]
     each = grown / (sizes[1] - sizes[0])
     met = ratio <= MOST_RATIO and {
         "file": each <= MOST_PER_FILE,
         "byte": grown <= MOST_FOR_BYTES,
     }.get(shape.unit, True)
     print(
-        f"{shape.size:9,} {shape.name:32}{seconds[1]:6.2f} s{ratio:7.1f}{peaks[1] >> 20:6} MiB",
+        f"{shape.size:9,} {shape.name:32}{seconds:6.2f} s{ratio:7.1f}{peaks[1] >> 20:6} MiB",
         f"{each:6.0f}" if shape.unit == "file" else "",
         "" if met else "MISSED",
         flush=True,
