@@ -4,6 +4,7 @@
 
 #include "rules/party.h"
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 
 /* The program's notes hold its build id, which covers the code and the catalogue. */
 static int add_notes(struct dl_phdr_info *program, size_t size, void *shape)
@@ -35,6 +36,9 @@ static void digest_shape(const struct policy *policy, struct reading reading, ui
         add_text(&shape, pattern->id);
         add_text(&shape, pattern->regex);
     }
+    for (char **variable = environ; *variable; variable++)
+        if (text_starts(*variable, "SBX_LIMIT_"))
+            add_text(&shape, *variable);
     (void)dl_iterate_phdr(add_notes, &shape);
     digest_of(ALGORITHM_SHA256, buffer_view(&shape), out);
 }

@@ -141,8 +141,12 @@ static int take_passing(struct store *store, struct tar *tar, struct member *mem
 
     enum algorithm named =
         digest_label_algorithm(blob_name_digest(&store->arena, member->blob.name));
-    layer_read((struct supply){fill_from_member, &passing}, named ?: ALGORITHM_SHA256,
-               ALGORITHM_SHA256, reading, channel);
+    struct supply supply = {fill_from_member, &passing};
+    if (store->cache &&
+        cache_has(store->cache, cache_hint(&store->arena, member->blob.name, member->blob.size)))
+        layer_pass(supply, named ?: ALGORITHM_SHA256, channel);
+    else
+        layer_read(supply, named ?: ALGORITHM_SHA256, ALGORITHM_SHA256, reading, channel);
     member->blob.place = BLOB_SCANNED;
     member->blob.offset = store->scanned++;
     return 0;

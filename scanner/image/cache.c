@@ -36,8 +36,8 @@ void cache_close(struct cache *cache)
     fd_close(&cache->fd);
 }
 
-/* The name and the key are both made of the layer's digests, and neither gives the other away. */
-static void derive(const struct cache *cache, const char *purpose, const char *layer, uint8_t *out)
+/* An entry's file name gives neither its key nor its layer away. */
+static void derive(const struct cache *cache, const char *purpose, const char *text, uint8_t *out)
 {
     AUTO(hasher_clear) struct hasher hasher = {0};
 
@@ -45,22 +45,35 @@ static void derive(const struct cache *cache, const char *purpose, const char *l
     hasher_add(&hasher, cursor_of(HEADER));
     hasher_add(&hasher, cursor_of(purpose));
     hasher_add(&hasher, cursor_over(cache->shape, sizeof(cache->shape)));
-    hasher_add(&hasher, cursor_of(layer));
+    hasher_add(&hasher, cursor_of(text));
     hasher_finish(&hasher, out);
 }
 
-static const char *entry_name(struct arena *arena, const struct cache *cache, const char *layer)
+static const char *entry_name(struct arena *arena, const struct cache *cache, const char *name)
 {
     uint8_t digest[SHA256_SIZE];
 
-    derive(cache, "name", layer, digest);
+    derive(cache, "name", name, digest);
     return arena_printf(arena, "%s" ENTRY_SUFFIX, hex_encode(arena, digest, sizeof(digest)));
 }
 
-bool cache_load(const struct cache *cache, const char *layer, struct buffer *messages)
+const char *cache_hint(struct arena *arena, const char *member, uint64_t size)
+{
+    return arena_printf(arena, "member %llu %s", (unsigned long long)size, member);
+}
+
+bool cache_has(const struct cache *cache, const char *name)
 {
     AUTO_ARENA struct arena scratch = {0};
-    AUTO_FD int fd = openat(cache->fd, entry_name(&scratch, cache, layer),
+
+    return fstatat(cache->fd, entry_name(&scratch, cache, name), &(struct stat){0},
+                   AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool cache_load(const struct cache *cache, struct cache_ref ref, struct buffer *messages)
+{
+    AUTO_ARENA struct arena scratch = {0};
+    AUTO_FD int fd = openat(cache->fd, entry_name(&scratch, cache, ref.name),
                             O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     char header[sizeof(HEADER)] = "";
     uint8_t key[SEAL_KEY_SIZE];
@@ -72,7 +85,7 @@ bool cache_load(const struct cache *cache, const char *layer, struct buffer *mes
         return false;
     if (buffer_read_fd(messages, fd, (size_t)status.st_size) < 0)
         buffer_clear(messages);
-    derive(cache, "seal", layer, key);
+    derive(cache, "seal", ref.secret, key);
     if (!unseal(messages, key))
         return false;
     (void)futimens(fd, NULL);
@@ -116,7 +129,7 @@ static bool compose(struct buffer *out, struct cursor messages)
 }
 
 /* No fsync: what a power cut spoils is noticed, and read afresh. */
-void cache_store(struct cache *cache, const char *layer, struct cursor messages)
+void cache_store(struct cache *cache, struct cache_ref ref, struct cursor messages)
 {
     AUTO_ARENA struct arena scratch = {0};
     AUTO_BUFFER struct buffer bytes = {0};
@@ -125,7 +138,7 @@ void cache_store(struct cache *cache, const char *layer, struct cursor messages)
 
     if (!compose(&bytes, messages))
         return;
-    derive(cache, "seal", layer, key);
+    derive(cache, "seal", ref.secret, key);
     seal(&bytes, key);
     if (strlen(HEADER) + bytes.len > cache->size_most)
         return;
@@ -139,7 +152,8 @@ void cache_store(struct cache *cache, const char *layer, struct cursor messages)
     int r = fd < 0 ? -errno : write_all(fd, cursor_of(HEADER), &err) ?: buffer_write_fd(&bytes, fd);
 
     /* Another run's trimming may have taken the draft. */
-    if (r == 0 && renameat(cache->fd, draft, cache->fd, entry_name(&scratch, cache, layer)) < 0 &&
+    if (r == 0 &&
+        renameat(cache->fd, draft, cache->fd, entry_name(&scratch, cache, ref.name)) < 0 &&
         errno != ENOENT)
         r = -errno;
     if (r < 0) {
@@ -148,11 +162,11 @@ void cache_store(struct cache *cache, const char *layer, struct cursor messages)
     }
 }
 
-void cache_remove(const struct cache *cache, const char *layer)
+void cache_remove(const struct cache *cache, const char *name)
 {
     AUTO_ARENA struct arena scratch = {0};
 
-    (void)unlinkat(cache->fd, entry_name(&scratch, cache, layer), 0);
+    (void)unlinkat(cache->fd, entry_name(&scratch, cache, name), 0);
 }
 
 struct stored {

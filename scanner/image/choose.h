@@ -5,8 +5,9 @@
 
 struct wish {
     struct platform platform;
-    const char *name;   /* a tag, or @N for the Nth image from 0. Or NULL */
-    const char *prefix; /* what to type before ":NAME" to choose an image */
+    const char *name;          /* a tag, or @N for the Nth image from 0. Or NULL */
+    const char *prefix;        /* what to type before ":NAME" to choose an image */
+    const struct cache *cache; /* which spares a stream's known layers their search. Or NULL */
 };
 
 MUST_USE int choose_image(struct arena *arena, const struct inventory *inventory,

@@ -86,7 +86,7 @@ static int find_image(struct store *store, const struct wish *wish, struct inven
 int description_send(int fd, const struct courier *courier, const struct wish *wish,
                      struct reading reading, struct channel *channel, struct error *err)
 {
-    AUTO(store_close) struct store store = {.fd = fd, .courier = courier};
+    AUTO(store_close) struct store store = {.fd = fd, .courier = courier, .cache = wish->cache};
     const struct candidate *image = NULL;
     struct inventory inventory;
 

@@ -2,6 +2,7 @@
 
 #include "scanner/base/deadline.h"
 #include "scanner/base/limits.h"
+#include "scanner/base/text.h"
 #include "scanner/image/source.h"
 #include "scanner/image/spool.h"
 
@@ -106,8 +107,21 @@ static void keep(struct arena *arena, struct source *source, const struct descri
         LIST_PUSH(arena, kept->layers, plan->blob);
 }
 
-int image_collect(const struct image_target *target, struct reading reading, struct pool *pool,
-                  struct facts *facts, struct kept_image *kept, struct error *err)
+/* A pipe cannot be read a second time, should the cache let it down. */
+static bool can_use_cache(const struct source *source, bool is_exported)
+{
+    struct stat status;
+
+    if (is_exported || source_is_remote(source))
+        return true;
+    return fstat(source->fd, &status) == 0 && !text_equals(source->kind, "stdin") &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+/* -EAGAIN if it must be done again, afresh. */
+static int collect(const struct image_target *target, bool afresh, struct reading reading,
+                   struct pool *pool, struct facts *facts, struct kept_image *kept,
+                   struct error *err)
 {
     AUTO(source_close) struct source source = SOURCE_CLOSED;
     AUTO(courier_close) struct courier courier = COURIER_NONE;
@@ -128,15 +142,20 @@ int image_collect(const struct image_target *target, struct reading reading, str
     if (kept && is_exported)
         kept->name = source.label;
 
+    struct recall recall = target->recall;
+    if (!can_use_cache(&source, is_exported))
+        recall.cache = NULL;
+
+    const struct cache *hints = afresh || courier.remote ? NULL : recall.cache;
     struct task task = {source.fd,
                         courier.remote ? &courier : NULL,
-                        {target->platform, source.name, source.prefix},
+                        {target->platform, source.name, source.prefix, hints},
                         reading};
     AUTO(job_clear)
     struct job job = {.run = run_description,
                       .context = &task,
                       .duty = is_folder(source.fd) ? DUTY_FILES : DUTY_STREAM,
-                      .keeps = {2, {source.fd, courier.orders[1]}},
+                      .keeps = {2, {source.fd, hints ? hints->fd : courier.orders[1]}},
                       .feed = courier.remote ? feed_description : NULL};
     pool_run(pool, &job, 1);
     courier_close(&courier);
@@ -151,14 +170,27 @@ int image_collect(const struct image_target *target, struct reading reading, str
         return error_wrap(err, r, "%s", source.label);
 
     adopt(facts, &description);
-    struct stack stack = {&description, source.fd,      buffer_view(&job.output),
-                          reading,      courier.remote, target->recall,
-                          NULL};
+    struct stack stack = {
+        &description, source.fd, buffer_view(&job.output), reading, courier.remote, recall,
+        afresh,       NULL};
     if (description.damage)
         stack.damage = arena_printf(&facts->arena, "%s: %s; save or copy the image again",
                                     source.label, description.damage);
-    stack_collect(&stack, pool, facts);
+    if (!stack_collect(&stack, pool, facts))
+        return error_set(err, -EAGAIN, "%s: its layers were not all read", source.label);
     if (kept && !is_exported)
         keep(&facts->arena, &source, &description, kept);
     return 0;
+}
+
+int image_collect(const struct image_target *target, struct reading reading, struct pool *pool,
+                  struct facts *facts, struct kept_image *kept, struct error *err)
+{
+    int r = collect(target, false, reading, pool, facts, kept, err);
+
+    if (r != -EAGAIN || !target->recall.cache)
+        return r;
+    facts_clear(facts);
+    facts_init(facts);
+    return collect(target, true, reading, pool, facts, kept, err);
 }

@@ -123,3 +123,18 @@ void layer_read(struct supply supply, enum algorithm stored, enum algorithm infl
     layer_end_codec(channel_begin(channel, MESSAGE_LAYER_END), &end);
     channel_end(channel);
 }
+
+void layer_pass(struct supply supply, enum algorithm stored, struct channel *channel)
+{
+    AUTO(conveyor_free) struct conveyor *conveyor = conveyor_start(supply, stored, 0);
+    AUTO_ARENA struct arena arena = {0};
+    struct layer_end end = {0};
+    struct error err;
+
+    if (conveyor_finish(conveyor, &arena, &end.stored, &err) < 0)
+        end.damage = err.message;
+    channel_begin(channel, MESSAGE_CACHED);
+    channel_end(channel);
+    layer_end_codec(channel_begin(channel, MESSAGE_LAYER_END), &end);
+    channel_end(channel);
+}

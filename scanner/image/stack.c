@@ -27,14 +27,29 @@ struct merger {
     struct slot *slots;
     size_t count;
     size_t merged;
+    bool has_passed; /* a layer streamed past without a search */
+    bool has_lost;   /* and the cache did not have it after all */
 };
 
-/* A registry is not asked for a cached layer, and so cannot object to the size. */
-static const char *name_in_cache(struct merger *m, const struct layer_plan *plan)
+/* A registry is not asked for a cached layer, and so cannot object to its size. */
+static struct cache_ref ref_of(struct merger *m, const struct layer_plan *plan,
+                               struct cursor messages)
 {
-    return arena_printf(&m->arena, "%s %s %llu", plan->digest ?: plan->diff_id, plan->diff_id,
-                        plan->blob.place == BLOB_IN_REGISTRY ? (unsigned long long)plan->blob.size
-                                                             : 0);
+    const struct blob *blob = &plan->blob;
+
+    if (blob->place == BLOB_SCANNED)
+        return (struct cache_ref){cache_hint(&m->arena, blob->name, blob->size),
+                                  layer_stored_digest(&m->arena, messages) ?: ""};
+
+    const char *digests =
+        arena_printf(&m->arena, "%s %s %llu", plan->digest ?: plan->diff_id, plan->diff_id,
+                     blob->place == BLOB_IN_REGISTRY ? (unsigned long long)blob->size : 0);
+    return (struct cache_ref){digests, digests};
+}
+
+static bool was_scanned(const struct merger *m, const struct layer_plan *plan)
+{
+    return plan->blob.place == BLOB_SCANNED && plan->blob.offset < m->scanned.count;
 }
 
 /* Cuts the first worker's messages into one stream for each layer that it scanned. */
@@ -73,7 +88,7 @@ static void merge_layer(struct merger *m, struct slot *slot, int index)
 
     if (recalled || job) {
         stream = buffer_view(recalled ? &slot->first->cached : &job->output);
-    } else if (plan->blob.place == BLOB_SCANNED && plan->blob.offset < m->scanned.count) {
+    } else if (was_scanned(m, plan)) {
         stream = m->scanned.items[plan->blob.offset];
     } else if (plan->blob.place == BLOB_NOT_A_TAR) {
         facts_lose_files(facts, GAP_DAMAGED, index, "%s: it is not a tar archive; " REMEDY, name);
@@ -146,12 +161,18 @@ static bool plan_slot(struct merger *m, struct slot *slot, const struct cache *c
     const struct layer_plan *plan = slot->task.plan;
     enum blob_place place = plan->blob.place;
 
-    if (place != BLOB_IN_FILE && place != BLOB_IN_FOLDER &&
-        !(place == BLOB_IN_REGISTRY && m->stack->remote))
-        return false;
-    if (cache && cache_load(cache, name_in_cache(m, plan), &slot->cached))
+    struct cursor scanned =
+        was_scanned(m, plan) ? m->scanned.items[plan->blob.offset] : cursor_of("");
+    bool has_passed = last_message(scanned, MESSAGE_CACHED, &(struct cursor){0});
+    bool is_stored = place == BLOB_IN_FILE || place == BLOB_IN_FOLDER ||
+                     (place == BLOB_IN_REGISTRY && m->stack->remote);
+
+    if ((is_stored || has_passed) && cache &&
+        cache_load(cache, ref_of(m, plan, scanned), &slot->cached))
         slot->task.cached = layer_stored_digest(&m->arena, buffer_view(&slot->cached));
-    return !slot->task.cached || place != BLOB_IN_REGISTRY;
+    m->has_passed |= has_passed;
+    m->has_lost |= has_passed && !slot->task.cached;
+    return is_stored && (!slot->task.cached || place != BLOB_IN_REGISTRY);
 }
 
 static void read_layers(struct merger *m, const struct cache *cache, struct pool pool)
@@ -194,12 +215,12 @@ static bool update_cache(struct merger *m)
     bool suffices = !recall->review || recall->review(recall->context, m->facts, needs_ids);
 
     for (size_t i = 0; recall->cache && i < m->count; i++) {
-        const char *name = name_in_cache(m, m->slots[i].task.plan);
+        struct cache_ref ref = ref_of(m, m->slots[i].task.plan, m->slots[i].fresh);
 
         if (needs_ids[i])
-            cache_remove(recall->cache, name);
+            cache_remove(recall->cache, ref.name);
         else if (m->slots[i].fresh.at)
-            cache_store(recall->cache, name, m->slots[i].fresh);
+            cache_store(recall->cache, ref, m->slots[i].fresh);
     }
     if (recall->cache)
         cache_trim(recall->cache);
@@ -208,7 +229,7 @@ static bool update_cache(struct merger *m)
     return suffices;
 }
 
-void stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts)
+bool stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts)
 {
     struct merger m = {.stack = stack, .facts = facts, .count = stack->description->layers.count};
 
@@ -219,14 +240,17 @@ void stack_collect(const struct stack *stack, struct pool *pool, struct facts *f
     split_scanned(&m);
 
     struct facts before = *facts;
-    read_layers(&m, stack->recall.cache, *pool);
-    if (!update_cache(&m)) {
+    read_layers(&m, stack->afresh ? NULL : stack->recall.cache, *pool);
+
+    bool suffices = update_cache(&m) && !m.has_lost;
+    if (!suffices && !m.has_passed) {
         tree_clear(&facts->tree);
         before.arena = facts->arena;
         *facts = before;
         tree_init(&facts->tree);
         read_layers(&m, NULL, *pool);
-        update_cache(&m);
+        suffices = update_cache(&m);
     }
     arena_clear(&m.arena);
+    return suffices;
 }

@@ -21,9 +21,11 @@ struct stack {
     struct reading reading;
     const struct remote *remote; /* or NULL */
     struct recall recall;
+    bool afresh;        /* nothing is to come from the cache */
     const char *damage; /* to the archive around the layers, as a gap's reason. Or NULL */
 };
 
 /* Leaves the tree with its ownership settled. A layer that cannot be read whole, or has the wrong
- * digest, becomes a gap. */
-void stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts);
+ * digest, becomes a gap. False if the cache let down a layer that has streamed past: the facts are
+ * then of no use, and the source must be read afresh. */
+MUST_USE bool stack_collect(const struct stack *stack, struct pool *pool, struct facts *facts);

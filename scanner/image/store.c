@@ -36,7 +36,7 @@ int store_index(struct store *store, int fd, struct error *err)
 {
     struct stat status;
 
-    *store = (struct store){.fd = fd};
+    *store = (struct store){.fd = fd, .cache = store->cache};
     if (fstat(fd, &status) < 0)
         return error_system(err, -errno, "it cannot be read");
     store->is_folder = S_ISDIR(status.st_mode);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "scanner/files/content.h"
+#include "scanner/image/cache.h"
 
 enum blob_place {
     BLOB_MISSING,
@@ -30,6 +31,7 @@ struct store {
     int fd;
     bool is_folder;
     const struct courier *courier; /* which fills the file on demand, from a registry. Or NULL */
+    const struct cache *cache;     /* or NULL */
     struct map members;
     size_t entries;
     size_t held;        /* bytes of metadata in memory */

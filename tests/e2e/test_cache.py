@@ -79,10 +79,10 @@ def test_a_cached_report_equals_a_cold_one(form, cache, tmp_path):
     assert cold["stats"]["published_samples"] == 2
 
     assert report("--image", path, "--cache", cache).text == cold.text
-    written = {entry.stat().st_ino for entry in cache.iterdir()}
+    written = entries(cache)
     assert report("--image", path, "--cache", cache).text == cold.text
     assert len(written) == 3
-    assert form == "streamed" or written == {entry.stat().st_ino for entry in cache.iterdir()}
+    assert written == entries(cache)
 
 
 @pytest.mark.parametrize("form", ["docker", "oci folder"])
@@ -98,6 +98,48 @@ def test_a_local_blob_is_verified_though_its_layer_is_cached(form, cache, tmp_pa
         blob.write_bytes(packed(image([file("a.py")]).layers[0]))
     got = report("--image", path, "--cache", cache)
     assert (got["gaps"][0]["kind"], got.text) == ("damaged", report("--image", path).text)
+
+
+def entries(cache):
+    """An entry that is written anew has another inode."""
+    return {(entry.name, entry.stat().st_ino) for entry in cache.iterdir()}
+
+
+def test_a_stream_is_read_again_if_a_member_is_not_what_its_name_promised(cache, save):
+    for name in ("a.py", "b.py", "a.py"):
+        members = kit.docker_members(image([file(name)]))
+        [manifest] = json.loads(members["manifest.json"])
+        members["same/layer.tar"] = members.pop(manifest["Layers"][0])
+        members["manifest.json"] = kit.encode([manifest | {"Layers": ["same/layer.tar"]}])
+        got = report("--image", save(packed(kit.archive(members))), "--cache", cache)
+        assert (got.paths("python-source"), got["gaps"], len(entries(cache))) == (
+            [f"/{name}"],
+            [],
+            1,
+        )
+
+
+def test_a_stream_is_read_again_for_a_damaged_entry_or_a_sample_that_counts(cache, save):
+    FORMS["streamed"](image(BASE, TOP), path := save(b""))
+    ours = ("--policy", save(b"version: 1\nsource: {packages: [web]}", ".yaml"))
+    report("--image", path, "--cache", cache)
+    assert sbx("--image", path, "--cache", cache, *ours) == sbx("--image", path, *ours)
+    flip(next(cache.iterdir()), 30)
+    assert sbx("--image", path, "--cache", cache) == sbx("--image", path)
+
+
+def test_a_pipe_leaves_the_cache_alone(cache):
+    data = kit.archive(kit.docker_members(image(BASE)))
+    assert sbx("--image", "-", "--cache", cache, input=data) == sbx("--image", "-", input=data)
+    assert not entries(cache)
+
+
+def test_an_engines_layers_are_reused(engine, cache):
+    env = engine.env | {"SOURCE_DATE_EPOCH": "0"}
+    cold = report("--image", "foo", "--cache", cache, env=env)
+    written = entries(cache)
+    assert report("--image", "foo", "--cache", cache, env=env).text == cold.text
+    assert len(written) == cold["stats"]["layers"] and entries(cache) == written
 
 
 def test_a_damaged_layer_is_not_cached(cache, save):
