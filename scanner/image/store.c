@@ -20,8 +20,10 @@ const char *blob_name_digest(struct arena *arena, const char *name)
 
 int blob_open(int folder_fd, const char *name, uint64_t *size, struct error *err)
 {
+    AUTO_ARENA struct arena scratch = {0};
     struct stat status;
 
+    name = path_clean(&scratch, name); /* it may be a worker's word */
     if (fstatat(folder_fd, name, &status, 0) < 0)
         return error_system(err, -errno, "it cannot be opened");
     if (!S_ISREG(status.st_mode))
