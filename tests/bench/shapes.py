@@ -25,7 +25,9 @@ class Shape:
     name: str
     make: Maker
     size: int  # the larger of the two
-    unit: str = ""  # what its memory is held to: so much for each "file", or none for a "byte"
+    # Memory is held to so much for each "file", and to none for a "byte". For a "source", which has
+    # digests too, it is only shown.
+    unit: str = ""
 
 
 def image(place: Path, *layers: Iterable[bytes]) -> list[str]:
@@ -40,10 +42,10 @@ def plain_files(place: Path, count: int, binary: str) -> list[str]:
     return image(place, (file(name_of(n)) for n in range(count)))
 
 
-def packaged(count: int) -> Iterator[bytes]:
+def packaged(count: int, suffix: str) -> Iterator[bytes]:
     empty = hashlib.md5().hexdigest()
     for first in range(0, count, PER_PACKAGE):
-        names = [name_of(n) for n in range(first, first + PER_PACKAGE)]
+        names = [name_of(n) + suffix for n in range(first, first + PER_PACKAGE)]
         info = f"var/lib/dpkg/info/package-{first}"
         yield from map(file, names)
         yield file(f"{info}.list", "".join(f"/{name}\n" for name in names).encode())
@@ -51,7 +53,15 @@ def packaged(count: int) -> Iterator[bytes]:
 
 
 def packaged_files(place: Path, count: int, binary: str) -> list[str]:
-    return image(place, packaged(count))
+    return image(place, packaged(count, ""))
+
+
+def packaged_sources(place: Path, count: int, binary: str) -> list[str]:
+    return image(place, packaged(count, ".py"))
+
+
+def stray_sources(place: Path, count: int, binary: str) -> list[str]:
+    return image(place, (file(f"{name_of(n)}.py") for n in range(count)))
 
 
 def many_bytes(place: Path, pieces: int, binary: str) -> list[str]:
@@ -142,8 +152,10 @@ def flows(place: Path, count: int, binary: str) -> list[str]:
 
 
 SHAPES = [
-    Shape("files", plain_files, 500_000, "file"),
-    Shape("files that dpkg lists", packaged_files, 500_000, "file"),
+    Shape("files", plain_files, 300_000, "file"),
+    Shape("files that dpkg lists", packaged_files, 300_000, "file"),
+    Shape("sources that dpkg lists", packaged_sources, 100_000, "source"),
+    Shape("sources that are findings", stray_sources, 100_000, "source"),
     Shape("pieces of 66 kB in a file", many_bytes, 6_000, "byte"),
     Shape("names in one folder", one_folder, 1_000_000, "file"),
     Shape("colliding names", colliding_names, 200_000),

@@ -16,7 +16,7 @@ SAMPLE_SECONDS = 0.004
 class Usage:
     seconds: float
     cpu_seconds: float
-    peak_bytes: int  # the parent's, and that of its largest worker
+    peak_bytes: int  # the parent's, and the most that a worker added to what it was forked with
     output: bytes
 
 
@@ -24,16 +24,19 @@ def usage_of(command: list[str]) -> Usage:
     """Ends the benchmark unless the audit is whole. The peaks are sampled, since the kernel's own
     figure would include this program's memory."""
     peaks: dict[int, int] = {}
+    inherited: dict[int, int] = {}
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             peaks |= family_peaks(process.pid)
+            for pid in peaks.keys() - inherited.keys():
+                inherited[pid] = peaks.get(process.pid, 0)
             time.sleep(SAMPLE_SECONDS)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         if process.returncode not in (0, 1):
             sys.exit(f"{' '.join(command)} exited with {process.returncode}")
-        kib = peaks.pop(process.pid, 0) + max(peaks.values(), default=0)
+        kib = peaks.pop(process.pid, 0) + max([0, *(peaks[pid] - inherited[pid] for pid in peaks)])
         output.seek(0)
         return Usage(seconds, ended[2].ru_utime + ended[2].ru_stime, kib * 1024, output.read())

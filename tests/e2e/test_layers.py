@@ -270,7 +270,9 @@ def agrees_with_umoci(built, tmp_path):
     return len(merged.members("python-source"))
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.slow] * (n >= 10)) for n in range(30)]
+)
 def test_a_random_stack_merges_as_umoci_unpacks_it(seed, tmp_path):
     """Each file has a secret of its own, so the findings show its content, owner and mode."""
     rng = random.Random(seed)

@@ -23,6 +23,13 @@ from support import BINARY, NO_ENGINES, ROOT, fill, image, sbx, token
 MIB = 1 << 20
 RESERVES_TERABYTES = b"libasan" in Path(BINARY).read_bytes()
 ANY_RULE = ["--fail-on", "never", "--format", "json"]
+SLOW = {"METADATA_TOTAL", "JSON_VALUES", "ARCHIVE_MEMBERS", "POLICY_KEYS", "HELD", "EXPANSION"}
+SLOW |= {"TABLE, of dpkg", "TABLE, of accounts", "SUDO_STEPS", "SECRETS_PER_FILE"}
+SLOW |= {"STEPS, to judge", "STEPS, of hard links"}
+
+
+def cases(table):
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in table]
 
 
 def cap():
@@ -103,7 +110,7 @@ ERRORS = {
 }
 
 
-@pytest.mark.parametrize("limit", ERRORS)
+@pytest.mark.parametrize("limit", cases(ERRORS))
 def test_an_archive_past_a_limit_is_an_error(limit, save):
     make, words = ERRORS[limit]
     assert words in capped("--image", save(make())).error
@@ -131,7 +138,7 @@ POLICIES = {
 }
 
 
-@pytest.mark.parametrize("limit", POLICIES)
+@pytest.mark.parametrize("limit", cases(POLICIES))
 def test_a_policy_past_a_limit_is_an_error(limit, save):
     make, words = POLICIES[limit]
     policy = save(make().encode(), ".yaml")
@@ -290,12 +297,9 @@ GAPS = {
     "PLACE_NAMES": (lambda: sources(300, DEEP), "over 1 MiB of paths", {"PLACE_NAMES": MIB}),
     "GAPS": (lambda: [file(".wh.")] * 1001, "lists, over 1000", {}),
 }
-SLOW = {"HELD", "EXPANSION"}
 
 
-@pytest.mark.parametrize(
-    "limit", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in GAPS]
-)
+@pytest.mark.parametrize("limit", cases(GAPS))
 def test_a_layer_past_a_limit_is_a_gap(limit, tmp_path):
     make, words, lowered = GAPS[limit]
     assert words in gaps_of("--image", write_image(tmp_path, [make()]), **lowered)

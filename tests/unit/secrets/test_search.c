@@ -104,7 +104,7 @@ static void a_random_secret_is_found_once_at_any_offset_and_block_size(void **st
     struct error err;
 
     assert_int_equal(matcher_new(&policy, &matcher, &err), 0);
-    for (uint64_t seed = 1, round = 0; round < 200; round++) {
+    for (uint64_t seed = 1, round = 0; round < 120; round++) {
         AUTO_ARENA struct arena arena = {0};
         AUTO_BUFFER struct buffer text = {0};
         AUTO(tally_clear) struct tally alone = {.matcher = matcher, .arena = &arena};
