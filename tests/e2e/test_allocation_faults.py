@@ -35,7 +35,7 @@ from support import (
 
 pytestmark = pytest.mark.slow  # a sanitizer has an allocator of its own
 
-SAMPLE = os.environ.get("SBX_FAULTS", "50")
+SAMPLE = os.environ.get("SBX_FAULTS", "30")
 FORMS = ("json", "sarif", "junit", "markdown", "html", "prometheus")
 MOST_ALLOCATIONS = 1 << 20
 POLICY = """

@@ -249,7 +249,8 @@ def test_no_token_leaks_from_a_refusal(save):
     assert sum("[redacted" in one.out + one.err for one in outcomes) > 3
 
 
-@each_kind
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["token", "random value", "password"])
 def test_nothing_leaks_from_a_running_sandbox(kind, start, tmp_path):
     plant = Plants(kind)
     setup = f"""
