@@ -101,6 +101,17 @@ enum mount_class mount_classify(const struct mount *mount)
     return text_matches(mount->type, remote_types) ? MOUNT_REMOTE : MOUNT_STORED;
 }
 
+const struct mount *mounts_remote_above(const mount_list *mounts, const char *path)
+{
+    const struct mount *found = NULL;
+
+    LIST_EACH(mount, *mounts)
+        if (!text_equals(mount->point, "/") && path_within(path, mount->point) &&
+            mount_classify(mount) == MOUNT_REMOTE)
+            found = mount;
+    return found;
+}
+
 void mounts_trace(struct arena *arena, mount_list *mounts, const mount_list *host)
 {
     LIST_EACH(mount, *mounts) {

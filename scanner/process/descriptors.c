@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "scanner/base/beneath.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/files/mounts.h"
@@ -29,21 +30,44 @@ static int read_flags(struct arena *arena, const struct handle *handle, uint32_t
     return r < 0 ? r : -EBADMSG;
 }
 
-static enum naming naming_of(struct arena *arena, const struct handle *handle, const char *path,
-                             const struct statx *held)
+/* The process's own view of the files. It is read when the first path is looked up. */
+struct view {
+    bool is_read;
+    int root_fd;
+    mount_list mounts;
+};
+
+static bool leads_to(struct arena *arena, const struct handle *handle, struct view *view,
+                     const char *path, const struct statx *held)
 {
     struct statx named;
 
-    if (status_quietly(handle->thread_fd, arena_printf(arena, "root%s", path), AT_SYMLINK_NOFOLLOW,
-                       &named) == 0 &&
-        named.stx_ino == held->stx_ino && named.stx_dev_major == held->stx_dev_major &&
-        named.stx_dev_minor == held->stx_dev_minor)
+    if (!MOVE(view->is_read, true)) {
+        view->root_fd = openat(handle->thread_fd, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (mounts_read(arena, handle->thread_fd, "mountinfo", &view->mounts) < 0)
+            view->mounts.count = 0;
+    }
+
+    const struct mount *remote = mounts_remote_above(&view->mounts, path);
+    if (remote && (held->stx_mask & STATX_MNT_ID)) /* a lookup there could hang */
+        return held->stx_mnt_id == remote->id && !text_ends(path, " (deleted)");
+
+    AUTO_FD int fd = open_beneath(view->root_fd, path);
+    return status_quietly(fd == -EISDIR ? view->root_fd : fd, "", AT_EMPTY_PATH, &named) == 0 &&
+           named.stx_ino == held->stx_ino && named.stx_dev_major == held->stx_dev_major &&
+           named.stx_dev_minor == held->stx_dev_minor;
+}
+
+static enum naming naming_of(struct arena *arena, const struct handle *handle, struct view *view,
+                             const char *path, const struct statx *held)
+{
+    if (leads_to(arena, handle, view, path, held))
         return NAMED_HERE;
     return held->stx_nlink == 0 || text_ends(path, " (deleted)") ? NAMELESS : NAMED_ELSEWHERE;
 }
 
 static int read_one(struct arena *arena, const struct handle *handle, const struct id_maps *maps,
-                    uint32_t number, struct process *process)
+                    struct view *view, uint32_t number, struct process *process)
 {
     const char *name = arena_printf(arena, "fd/%u", number);
     const char *link = read_link(arena, handle->thread_fd, name);
@@ -68,7 +92,7 @@ static int read_one(struct arena *arena, const struct handle *handle, const stru
                                   .reads = usable && (flags & O_ACCMODE) != O_WRONLY,
                                   .writes = usable && (flags & O_ACCMODE) != O_RDONLY,
                                   .path = path,
-                                  .naming = naming_of(arena, handle, path, &held),
+                                  .naming = naming_of(arena, handle, view, path, &held),
                                   .mode = held.stx_mode,
                                   .uid = id_inside(&maps->uids, held.stx_uid),
                                   .gid = id_inside(&maps->gids, held.stx_gid)});
@@ -78,14 +102,16 @@ static int read_one(struct arena *arena, const struct handle *handle, const stru
 int descriptors_read(struct arena *arena, const struct handle *handle, const struct id_maps *maps,
                      struct process *process)
 {
+    struct view view = {.root_fd = -1};
     id_list numbers = {0};
     int result = list_numbers(arena, handle->thread_fd, "fd", LIMIT_OPEN_FILES, &numbers);
 
     LIST_EACH(number, numbers) {
-        int r = read_one(arena, handle, maps, *number, process);
+        int r = read_one(arena, handle, maps, &view, *number, process);
 
         if (r < 0 && r != -ENOENT) /* it may have been closed since */
             result = r;
     }
+    fd_close(&view.root_fd);
     return result;
 }

@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 
+#include "scanner/base/beneath.h"
+#include "scanner/base/deadline.h"
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
 #include "scanner/files/merge.h"
 #include "scanner/files/mounts.h"
 #include "scanner/process/handle.h"
 #include "scanner/process/messages.h"
+#include "scanner/process/patience.h"
 
 /* A supervisor may keep its jobs in a root of their own, so an unprivileged process comes first. */
 static int preference(const struct process *process, uint32_t named)
@@ -19,20 +22,54 @@ static int preference(const struct process *process, uint32_t named)
     return unprivileged * 4 + (process->pid == named) * 2 + process->is_init;
 }
 
+struct approach {
+    uint32_t pid;
+    uint64_t started;
+    const char *root; /* its path from the thread's folder, or NULL if it is not wanted */
+    struct handle handle;
+    int root_fd;
+    int result;
+};
+
+static void approach_clear(struct approach *a)
+{
+    handle_close(&a->handle);
+    fd_close(&a->root_fd);
+}
+
+static void run_approach(void *context)
+{
+    struct approach *a = context;
+
+    a->result = handle_open(&a->handle, a->pid, a->started);
+    if (a->result == 0 && a->root &&
+        (a->root_fd = openat(a->handle.thread_fd, a->root, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+        a->result = -errno;
+}
+
+static struct approach approach(const struct filesystem *filesystem, const struct process *process,
+                                const char *root)
+{
+    struct approach a = {process->pid, process->started, root, HANDLE_CLOSED, -1, -ETIMEDOUT};
+    int64_t stall = clock_now() + (int64_t)LIMIT_STALL * 1000;
+
+    patiently(run_approach, &a, sizeof(a), LESSER(filesystem->deadline, stall));
+    return a;
+}
+
 static int open_root(struct filesystem *filesystem, const struct process *process,
                      struct facts *facts)
 {
-    AUTO(handle_close) struct handle handle = HANDLE_CLOSED;
-    struct sandbox *sandbox = &facts->sandbox;
+    AUTO(approach_clear)
+    struct approach a = approach(filesystem, process, process->is_scanner ? "/" : "root");
+    mount_list *mounts = &facts->sandbox.mounts;
 
-    int r = handle_open(&handle, process->pid, process->started);
-    sandbox->mounts.count = 0;
-    if (r < 0 ||
-        (r = mounts_read(&facts->arena, handle.thread_fd, "mountinfo", &sandbox->mounts)) < 0)
-        return r;
-    filesystem->fd = openat(handle.thread_fd, process->is_scanner ? "/" : "root",
-                            O_PATH | O_DIRECTORY | O_CLOEXEC);
-    return filesystem->fd < 0 ? -errno : 0;
+    mounts->count = 0;
+
+    int r = a.result ?: mounts_read(&facts->arena, a.handle.thread_fd, "mountinfo", mounts);
+    if (r == 0)
+        filesystem->fd = MOVE(a.root_fd, -1);
+    return r;
 }
 
 static void note_other_roots(const struct process *chosen, struct facts *facts)
@@ -53,7 +90,7 @@ static void note_other_roots(const struct process *chosen, struct facts *facts)
 }
 
 void filesystem_open(struct filesystem *filesystem, uint32_t named, struct reading reading,
-                     struct facts *facts)
+                     int64_t deadline, struct facts *facts)
 {
     struct sandbox *sandbox = &facts->sandbox;
     const struct process *chosen = NULL;
@@ -62,12 +99,13 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
 
     *filesystem = (struct filesystem){
         .fd = -1,
+        .deadline = deadline,
         .plan = {reading, &sandbox->mounts, &sandbox->id_maps,
                  .denial_is_answer = sandbox->from_inside && geteuid() != 0},
     };
     for (int wanted = 8; wanted >= 0 && filesystem->fd < 0; wanted--) {
         LIST_EACH(process, sandbox->processes) {
-            if (preference(*process, named) != wanted || filesystem->fd >= 0)
+            if (preference(*process, named) != wanted || filesystem->fd >= 0 || r == -ETIMEDOUT)
                 continue;
             r = open_root(filesystem, *process, facts);
             chosen = r == 0 ? *process : NULL;
@@ -79,7 +117,8 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
             facts, GAP_UNREADABLE, NO_LAYER, "the sandbox's files were not read: %s",
             is_denial(r)
                 ? "permission denied; run as root, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"
-                : "none of its processes shows its root");
+            : r == -ETIMEDOUT ? "a read of /proc made no headway"
+                              : "none of its processes shows its root");
     else
         note_other_roots(chosen, facts);
     if (!sandbox->from_inside &&
@@ -115,11 +154,12 @@ static void send_kernel_secrets(const struct filesystem *filesystem, struct chan
     AUTO(tally_clear)
     struct tally tally = {.matcher = filesystem->plan.reading.matcher, .arena = &arena};
     AUTO_BUFFER struct buffer text = {.sensitive = true};
+    AUTO_FD int fd =
+        proc && text_equals(proc->type, "proc") ? open_beneath(filesystem->fd, "proc/cmdline") : -1;
     struct stat status;
 
-    if (proc && text_equals(proc->type, "proc") &&
-        fstatat(filesystem->fd, "proc/cmdline", &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        S_ISREG(status.st_mode) && buffer_read_at(&text, filesystem->fd, "proc/cmdline", MIB) == 0)
+    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+        buffer_read_file(&text, arena_printf(&arena, "/proc/self/fd/%d", fd), MIB) == 0)
         tally_add_text(&tally, buffer_view(&text), TEXT_COMMAND);
     codec_secrets(channel_begin(channel, MESSAGE_KERNEL), &tally.secrets);
     channel_end(channel);
@@ -139,11 +179,14 @@ int filesystem_run(const void *context, struct channel *channel, struct error *e
 }
 
 /* When the last process of a mount namespace exits, its volumes vanish from under the walk. */
-static bool any_lives(const struct sandbox *sandbox)
+static bool any_lives(const struct filesystem *filesystem, const struct sandbox *sandbox)
 {
-    LIST_EACH(process, sandbox->processes)
-        if (process_lives((*process)->pid, (*process)->started))
+    LIST_EACH(process, sandbox->processes) {
+        AUTO(approach_clear) struct approach a = approach(filesystem, *process, NULL);
+
+        if (a.result != -ESRCH)
             return true;
+    }
     return false;
 }
 
@@ -157,7 +200,7 @@ void filesystem_receive(const struct job *job, struct facts *facts)
     if (job->end != JOB_DONE)
         facts_lose_files(facts, job_gap_kind(job), NO_LAYER,
                          "the sandbox's files were not read to their end: %s", job->why.message);
-    else if (!any_lives(&facts->sandbox))
+    else if (!any_lives(job->context, &facts->sandbox))
         facts_lose_files(facts, GAP_MISSING, NO_LAYER,
                          "the sandbox ended during the audit; audit it while it runs");
 }

@@ -5,7 +5,8 @@
 #include "scanner/worker/pool.h"
 
 struct filesystem {
-    int fd; /* the root, or -1 */
+    int fd;           /* the root, or -1 */
+    int64_t deadline; /* the audit's */
     struct walk_plan plan;
     struct reuse reuse;
 };
@@ -13,7 +14,7 @@ struct filesystem {
 /* Picks the process whose root is audited, and reads its mounts. `named` is the pid that the user
  * gave, or 0. What fails becomes a gap. */
 void filesystem_open(struct filesystem *filesystem, uint32_t named, struct reading reading,
-                     struct facts *facts);
+                     int64_t deadline, struct facts *facts);
 /* Has the walk reuse what was read of the image, if the root is of that image. */
 void filesystem_share(struct filesystem *filesystem, const struct shared_image *image,
                       const struct id_maps *id_maps);

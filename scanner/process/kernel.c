@@ -13,14 +13,35 @@
 /* gVisor has always given this build date for its kernel. */
 #define GVISOR_DATE "Sun Jan 10 15:06:54 PST 2016"
 
+#define YAMA "/proc/sys/kernel/yama/ptrace_scope"
+
+/* A mount table that is on /proc's own mount is the kernel's, and shows whatever else is not. */
 static bool is_own_proc(struct arena *arena)
 {
     struct statfs filesystem;
+    struct statx folder;
+    struct statx table;
     uint32_t pid = 0;
 
-    return statfs("/proc", &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC &&
+    return status_quietly(AT_FDCWD, "/proc", AT_SYMLINK_NOFOLLOW, &folder) == 0 &&
+           S_ISDIR(folder.stx_mode) && statfs("/proc", &filesystem) == 0 &&
+           filesystem.f_type == PROC_SUPER_MAGIC &&
            cursor_number(cursor_of(read_link(arena, AT_FDCWD, "/proc/self") ?: ""), &pid) &&
-           pid == (uint32_t)getpid();
+           pid == (uint32_t)getpid() &&
+           status_quietly(AT_FDCWD, "/proc/self/mountinfo", 0, &table) == 0 &&
+           (!(table.stx_mask & STATX_MNT_ID) || table.stx_mnt_id == folder.stx_mnt_id);
+}
+
+/* A mount at such a place within /proc, or NULL. An engine mounts parts of it onto themselves, to
+ * make them read-only, and that hides nothing. */
+static const struct mount *cover_at(const mount_list *mounts, const char *places)
+{
+    LIST_EACH(mount, *mounts)
+        if (text_starts(mount->point, "/proc/") && text_matches(mount->point, places) &&
+            !(text_equals(mount->type, "proc") && text_starts(mount->root, "/sys") &&
+              text_equals(mount->root, &mount->point[strlen("/proc")])))
+            return mount;
+    return NULL;
 }
 
 static struct cursor read_small(struct arena *arena, const char *path)
@@ -32,15 +53,12 @@ static struct cursor read_small(struct arena *arena, const char *path)
                          : cursor_string(arena, cursor_trim(buffer_view(&text))));
 }
 
-static bool hides_processes(struct arena *arena, const struct thread *own)
+static bool hides_processes(const mount_list *mounts, const struct thread *own)
 {
-    mount_list mounts = {0};
-
-    if ((own->capabilities[CAPS_EFFECTIVE] & CAPABILITY(CAP_SYS_PTRACE)) ||
-        mounts_read(arena, AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
+    if (own->capabilities[CAPS_EFFECTIVE] & CAPABILITY(CAP_SYS_PTRACE))
         return false;
 
-    const struct mount *proc = mount_at(&mounts, "/proc");
+    const struct mount *proc = mount_at(mounts, "/proc");
     bool hides = false;
     bool exempt = own->gid[ID_FILESYSTEM] == 0;
     for (struct cursor options = cursor_of(proc ? proc->options : ""); options.left > 0;) {
@@ -76,19 +94,36 @@ int kernel_examine(struct facts *facts, struct error *err)
     struct sandbox *sandbox = &facts->sandbox;
     struct status_extras extras;
     struct thread own = {0};
+    mount_list mounts = {0};
 
     if (!is_own_proc(&scratch) || fd < 0 || status_read(&scratch, fd, &own, &extras) < 0)
         return error_set(err, -ENOENT,
                          "/proc is not mounted, or is another PID namespace's; mount it with: "
                          "mount -t proc proc /proc");
 
-    struct cursor version = read_small(&scratch, "/proc/version");
+    int r = mounts_read(&scratch, fd, "mountinfo", &mounts);
+    if (r < 0)
+        return error_system(err, r, "cannot read the mount table");
+
+    const struct mount *cover =
+        cover_at(&mounts, "/proc/[0-9]* /proc/self* /proc/thread-self* /proc/version");
+    if (cover)
+        facts_add_gap(facts,
+                      (struct gap){GAP_UNREADABLE, FACTS_OF_PROCESSES, NOWHERE,
+                                   arena_printf(&facts->arena,
+                                                "something is mounted over %s, which may "
+                                                "hide or forge a process; audit from outside",
+                                                cover->point)});
+
+    struct cursor version =
+        cover_at(&mounts, "/proc/version") ? cursor_of("") : read_small(&scratch, "/proc/version");
     sandbox->gvisor = cursor_contains(version, GVISOR_DATE) || cursor_contains(version, "gvisor");
-    if (!cursor_number(read_small(&scratch, "/proc/sys/kernel/yama/ptrace_scope"), &sandbox->yama))
+    if (cover_at(&mounts, "/proc/sys /proc/sys/kernel /proc/sys/kernel/yama*") ||
+        !cursor_number(read_small(&scratch, YAMA), &sandbox->yama))
         sandbox->yama = 0;
     if (!sandbox->from_inside)
         find_host_namespaces(&scratch, &own, sandbox);
-    if (hides_processes(&scratch, &own))
+    if (hides_processes(&mounts, &own))
         facts_add_gap(facts, (struct gap){GAP_UNREADABLE, FACTS_OF_PROCESSES, NOWHERE,
                                           "/proc hides other users' processes (hidepid); audit as "
                                           "root, or with CAP_SYS_PTRACE"});

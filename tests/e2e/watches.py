@@ -52,5 +52,8 @@ def report_with_pause(path, meanwhile, *arguments):
         finally:
             fcntl.fcntl(watch.fd, fcntl.F_SETFL, 0)
             os.killpg(scanner.pid, signal.SIGCONT)
-        out, err = scanner.communicate(timeout=60)
+        try:
+            out, err = scanner.communicate(timeout=60)
+        finally:
+            scanner.kill()
     return Report(Outcome(scanner.returncode, out, err))
