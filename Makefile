@@ -52,6 +52,8 @@ bench: build
 		measure() { tests/isolate $(PYTHON) tests/bench/"$$@" || missed=1; }; \
 		measure large_image.py build/sbx-audit build/images/large.tar; \
 		measure small_images.py build/sbx-audit build/images/base.tar; \
+		measure growth.py build/sbx-audit; \
+		measure maxima.py build/sbx-audit; \
 		measure planted_secrets.py build/sbx-audit; \
 		measure clean_trees.py build/sbx-audit build/images/large.tar \
 			$$(find build/tools -maxdepth 1 -name data-science -o -name node-modules); \
