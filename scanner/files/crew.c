@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#define FACTS_WAITING (BYTES_HANDED / 8) /* behind one errand */
+#define FACTS_WAITING (BYTES_HANDED / 4) /* behind one errand */
 #define HANDS_MOST    6
 #define ERRANDS_MOST  256
 

@@ -215,8 +215,12 @@ static struct cursor look(const struct level *level)
 {
     struct intake *input = level->unpacking.input;
     uint64_t size = level->packed.size;
-    struct cursor bytes = intake_peek(
-        input, size <= WHOLE_FILE || size == SIZE_UNKNOWN ? WHOLE_FILE + 1 : BLOCK_SIZE);
+    bool is_stream = size == SIZE_UNKNOWN && !level->packed.path[0]; /* a file, merely compressed */
+    size_t most = size <= WHOLE_FILE || size == SIZE_UNKNOWN ? WHOLE_FILE + 1 : BLOCK_SIZE;
+    struct cursor bytes = intake_peek(input, is_stream ? WHOLE_STREAM : most);
+
+    if (is_stream && elf_starts(bytes))
+        bytes = intake_peek(input, most);
 
     if (intake_has_all(input) || (size > LIMIT_HELD && size != SIZE_UNKNOWN))
         return bytes;
