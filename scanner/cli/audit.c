@@ -11,6 +11,7 @@
 #include "scanner/files/rootfs.h"
 #include "scanner/image/image.h"
 #include "scanner/network/capture.h"
+#include "scanner/process/chase.h"
 #include "scanner/run/run.h"
 #include "scanner/secrets/scrub.h"
 
@@ -31,6 +32,7 @@ static int collect_live(const struct options *options, struct live plan, struct 
         capture_end_after(&capture, options->watch);
     }
     live_search(&live);
+    chase_processes(&live);
     if (facts->present & FACT_TRAFFIC)
         capture_finish(&capture, live.pool, facts);
     return sandbox_probe(&live, &options->policy, err);

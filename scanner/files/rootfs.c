@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 
+#include "scanner/base/limits.h"
 #include "scanner/files/merge.h"
 #include "scanner/files/mounts.h"
 #include "scanner/files/ownership.h"
 #include "scanner/files/walk.h"
 
 struct task {
+    const char *path;
     int fd;
     struct reading reading;
     struct facts *facts;
@@ -17,7 +19,11 @@ static int run_walk(const void *context, struct channel *channel, struct error *
 {
     const struct task *task = context;
     AUTO_ARENA struct arena arena = {0};
+    AUTO_FD int readable = openat(task->fd, ".", O_RDONLY | O_CLOEXEC);
     mount_list mounts = {0};
+
+    if (readable < 0)
+        return error_system(err, -errno, "cannot open %s", task->path);
 
     /* Without the table, each mount is of an unknown kind, and is reported when it is met. */
     if (mounts_read(&arena, AT_FDCWD, "/proc/self/mountinfo", &mounts) < 0)
@@ -48,7 +54,7 @@ static bool holds(const struct facts *facts, const char *path)
 int rootfs_collect(const char *path, struct reading reading, struct pool *pool, struct facts *facts,
                    struct error *err)
 {
-    AUTO_FD int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_FD int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC); /* which no mount can hang */
     if (fd < 0 && errno == ENOTDIR)
         return error_set(err, -ENOTDIR,
                          "%s is not a folder; unpack it first, or use --image for an image archive",
@@ -57,11 +63,16 @@ int rootfs_collect(const char *path, struct reading reading, struct pool *pool, 
         return error_system(err, -errno, "cannot open %s", path);
 
     struct job job = {.run = run_walk,
-                      .context = &(struct task){fd, reading, facts},
+                      .context = &(struct task){path, fd, reading, facts},
                       .take = merge_early,
                       .duty = DUTY_FILES,
-                      .keeps = {1, {fd}}};
+                      .keeps = {1, {fd}},
+                      .patience = LIMIT_STALL};
     pool_run(pool, &job, 1);
+    if (job.end == JOB_FAILED) {
+        buffer_clear(&job.output);
+        return error_set(err, -EACCES, "%s", job.why.message);
+    }
 
     facts->target = (struct target){.kind = "rootfs", .name = path, .source = "folder"};
     facts->present = FACT_FILES | FACT_FILE_SECRETS | FACT_AT_REST;
