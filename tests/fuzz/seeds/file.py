@@ -146,5 +146,6 @@ def seeds() -> Seeds:
     for path, data in programs().items():
         yield seed(b"f%c" % SET_UID, "bin/tool", data)
         yield seed(b"o%c" % RUNNABLE, path, data)
+    yield seed(b"m\3", marshal.dumps({2**70: [token(), 1j], -(2**40): {b"a"}}))
     for version in (0, 3, 6):
         yield seed(b"m%c" % version, packkit.bytecode(SOURCE)[16:])

@@ -68,6 +68,9 @@ def layouts() -> list[list[str | bytes]]:
 def seeds() -> Seeds:
     for number, parts in enumerate(layouts()):
         yield seed(b"m%c" % number, *parts)
+        listed = str(parts[-1]).partition("\n")[2]
+        yield seed("g", *parts[2:-1], f"its manifest\n{listed}")
+    yield seed(b"m\0", *layouts()[0], b"padding\n" + bytes(9000), "last\n")
 
     image = kit.Image([LAYER])
     for members in (kit.docker_members(image), kit.oci_members(image)):

@@ -11,15 +11,21 @@ from .layers import CONFIG, LEAKY, PLAIN_CONFIG
 
 ROOT = Path(__file__).parents[3]
 FLAGS = [
-    "--image a --platform=linux/arm64 --offline --timeout 1.5m --output sarif=a --fail-on high",
-    "--image a --run --ready-log a --trigger b --watch 2s -- --network=a -d --rm --runtime runsc",
-    "--pid 7 --allow *.a.test:1-3,10.0.0.0/8 --deny udp://[fd00::1]:53 --dns-canary a.test",
-    "--all-containers --select label:a=b --interval 1h --format prometheus --no-memory",
-    "--pcap a --local 10.0.0.0/8 --step network,privilege --require bytecode-only --user 1:2",
+    "--image a --platform=linux/arm64 --offline --output sarif=a --fail-on high --timeout 90",
+    "--image a --registry-ca a --registry-timeout 1.5 --plain-http --cache a --cache-size 9",
+    "--image a --policy a --baseline b --dockerfile c --jobs 2 --dry-run",
+    "--image a --run --ready-log a --trigger b --watch 2 -- --network=a -d --rm --runtime runsc",
+    "--image a --run --ready-cmd a --ready-timeout 3",
+    "--pid 7 --allow *.a.test --allow 10.0.0.0/8 --dns-canary a.test --probe-timeout 1",
+    "--self --deny udp://[fd00::1]:53 --deny a.test:22,443 --deny https://u:p@a.test/b --memory",
+    "--container a --user 1:2 --require bytecode-only --no-memory",
+    "--all-containers --select label:a=b --interval 3600 --format prometheus",
+    "--pcap a --local 10.0.0.0/8 --step network",
     "canary --listen [::]:7",
     "explain python-sorce",
     "summary a b --format html",
     "init --rootfs a",
+    "sumary --imag",
 ]
 DOCKERFILE = """\
 # escape=\\
@@ -53,12 +59,18 @@ REPORT = {
     "findings": [FINDING, FINDING | {"rule": "setuid-file", "severity": "high"}],
     "gaps": [{"reason": "a"}],
 }
+OTHER = {"kind": "container", "name": "b", "image": "c"}
 WAIVERS = """\
 waivers:
   - &base {rule: setuid-file, reason: a, expires: 2020-02-29}
   - {<<: *base, rule: python-source, path: "/**/m*.py"}
   - {gap: damaged, reason: b}
-"""
+  - {rule: secret-in-file, variable: "K*", reason: c}
+  - {rule: secret-in-environ, process: "py*", destination: "*:443", reason: d}
+  - {fingerprint: "%s", reason: e}
+""" % (
+    "ab" * 16
+)
 
 
 def seeds() -> Seeds:
@@ -67,13 +79,13 @@ def seeds() -> Seeds:
     policy = re.findall("```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[0]
     as_json = json.dumps(yaml.safe_load(policy) | {"$schema": "\U0001f600"}, default=str)
     yield from (seed(b"p\0", text) for text in (policy, as_json, policy.encode("utf-16")))
-    yield seed(b"p\0", WAIVERS, PLAIN_CONFIG, *LEAKY)
+    yield from (seed(b"p%c" % form, WAIVERS, PLAIN_CONFIG, *LEAKY) for form in (0, 1, 5))
     yield seed(b"p\2", policy, PLAIN_CONFIG, *LEAKY)
 
     yield seed(b"d\2", DOCKERFILE, CONFIG, *LEAKY)
     yield seed(b"d\0", DOCKERFILE.replace("\n", "\r").encode("utf-16"))
 
-    lines = f"{json.dumps(REPORT)}\n{json.dumps(REPORT | {'verdict': 'pass'})}\n"
+    lines = f"{json.dumps(REPORT)}\n{json.dumps(REPORT | {'verdict': 'pass', 'target': OTHER})}\n"
     yield seed(b"b\0", lines)
     yield from (seed(b"b%c" % form, json.dumps(REPORT), PLAIN_CONFIG) for form in (0, 1, 4, 5))
     yield seed(b"s\0", lines + "a\n")

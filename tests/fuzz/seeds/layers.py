@@ -26,6 +26,7 @@ SETTINGS = {
 }
 CONFIG = json.dumps({"config": SETTINGS, "history": HISTORY})
 PLAIN_CONFIG = '{"config": {"User": "1000", "Cmd": ["python3", "/app/main.py"]}}'
+ROOT_CONFIG = json.dumps({"config": SETTINGS | {"User": "", "Cmd": ["python3 main.py"]}})
 NEXT_LAYER = b""
 
 
@@ -40,6 +41,12 @@ LEAKY = [
     part("app/old.py"),
     NEXT_LAYER,
     part("app/.wh.old.py"),
+]
+WRITABLE = [
+    part("app", kind="d 755 1000 0"),
+    part("app/main.py /opt/a.py", kind="l 777 0 0"),
+    part("opt/a.py", kind="f 666 0 0"),
+    part(f"{records.SITE}/a.pth", "/opt\n", "f 666 0 0"),
 ]
 
 
@@ -141,3 +148,5 @@ def seeds() -> Seeds:
         yield seed(b"e%c" % NO_REPORT, PLAIN_CONFIG, *parts)
     for variant in range(8):
         yield seed(b"e%c" % (variant | 64), CONFIG, *LEAKY)
+    for parts in images()[:5]:
+        yield seed(b"e%c" % (NO_REPORT | 64), ROOT_CONFIG, *ACCOUNTS, *parts, *WRITABLE)

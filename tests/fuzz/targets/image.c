@@ -1,6 +1,9 @@
 /* An image's archive, indexes, manifests and config, and what a registry says. */
 #include "scanner/image/image.h"
+#include "scanner/image/choose.h"
 #include "scanner/image/command.h"
+#include "scanner/image/config.h"
+#include "scanner/image/courier.h"
 #include "scanner/registry/challenge.h"
 #include "scanner/registry/proxy.h"
 #include "scanner/registry/rejection.h"
@@ -38,17 +41,13 @@ static struct cursor with_digests(struct fuzz *fuzz, struct cursor text, const s
     return fuzz_copy(fuzz, buffer_view(&out));
 }
 
-/* A tag, a platform, and then each member: a line with its name, and its bytes. */
-static void read_members(struct fuzz *fuzz)
+/* A tar of the parts that are left. Each is a line with its name, and its bytes. */
+static int take_members(struct fuzz *fuzz)
 {
     int fd = fuzz_file(fuzz, cursor_of(""));
     string_list digests = {0};
     uint8_t digest[SHA256_SIZE];
 
-    audit_choose(fuzz);
-    struct cursor wishes = fuzz->input;
-    fuzz_part(fuzz);
-    fuzz_part(fuzz);
     while (fuzz->input.left > 0) {
         struct cursor part = fuzz_part(fuzz);
         struct cursor name = cursor_until(&part, '\n');
@@ -60,8 +59,40 @@ static void read_members(struct fuzz *fuzz)
         FUZZ_HOLDS(ustar_add_bytes(fd, cursor_string(&fuzz->arena, name), bytes, &fuzz->err) == 0);
     }
     FUZZ_HOLDS(ustar_end(fd, &fuzz->err) == 0);
+    FUZZ_HOLDS(lseek(fd, 0, SEEK_SET) == 0);
+    return fd;
+}
+
+/* A tag, a platform, and the members. */
+static void read_members(struct fuzz *fuzz)
+{
+    audit_choose(fuzz);
+    struct cursor wishes = fuzz->input;
+    fuzz_part(fuzz);
+    fuzz_part(fuzz);
+
+    int fd = take_members(fuzz);
     fuzz->input = wishes;
     collect(fuzz, fd);
+}
+
+/* The members stand for what a courier has brought. This one has no pipe, and brings no more. */
+static void read_manifests(struct fuzz *fuzz)
+{
+    AUTO(store_close) struct store store = {0};
+    struct courier courier = COURIER_NONE;
+    struct wish wish = {.platform = {"linux", "amd64", NULL}, .prefix = ""};
+    const struct candidate *image = NULL;
+    struct inventory inventory;
+
+    if (store_index(&store, take_members(fuzz), &fuzz->err) < 0)
+        return;
+    courier.remote = &REMOTE_NONE;
+    store.courier = &courier;
+    if (inventory_take(&store, &inventory, &fuzz->err) == 0 &&
+        choose_image(&store.arena, &inventory, &wish, &image, &fuzz->err) == 0 && image->awaited &&
+        inventory_complete(&store, &inventory, image, &fuzz->err) == 0)
+        FUZZ_HOLDS(inventory.images.count > 0);
 }
 
 static void read_archive(struct fuzz *fuzz)
@@ -72,6 +103,10 @@ static void read_archive(struct fuzz *fuzz)
 
 static void read_config(struct fuzz *fuzz)
 {
+    AUTO_JSON cJSON *json = json_parse(fuzz->input);
+
+    config_read_settings(&fuzz->arena, fuzz->reading.matcher, json_get(json, "config"),
+                         &(struct image_config){0});
     audit_begin_image(fuzz, fuzz->input);
 }
 
@@ -139,7 +174,9 @@ static void read_rejection(struct fuzz *fuzz)
 }
 
 const struct fuzz_parser fuzz_parsers[] = {
-    {'m', read_members},   {'a', read_archive},   {'c', read_config},
-    {'x', read_command},   {'w', read_challenge}, {'r', read_reference},
-    {'j', read_rejection}, {'n', read_no_proxy},  {0},
+    {'m', read_members},   {'a', read_archive},
+    {'c', read_config},    {'x', read_command},
+    {'w', read_challenge}, {'r', read_reference},
+    {'j', read_rejection}, {'n', read_no_proxy},
+    {'g', read_manifests}, {0},
 };
