@@ -46,6 +46,7 @@ def from_each_side(sandbox):
     return [sandbox.audit(), sandbox.audit_self(), report("--rootfs", folder, "--user=1000:1000")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trap",
     [
@@ -86,6 +87,7 @@ def test_a_link_cannot_pass_a_file_of_the_host_off_as_the_sandboxs_own(outside, 
     assert got.paths("inherited-fd") == [f"{outside}/marker.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "passwd, script, arguments",
     [

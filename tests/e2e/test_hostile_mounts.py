@@ -132,6 +132,7 @@ def test_a_mount_within_proc_is_a_gap(command, start):
     assert got.code != 0 and "is mounted over /proc/" in got.gaps("root-uid")
 
 
+@pytest.mark.slow  # a sanitizer needs /proc itself
 @pytest.mark.parametrize(
     "command",
     [
