@@ -20,7 +20,6 @@ struct job {
     /* Runs in the worker, which has a copy of the parent's memory. */
     int (*run)(const void *context, struct channel *channel, struct error *err);
     const void *context;
-    enum duty duty;
     struct keepsakes keeps;
     /* Or NULL. It runs in a process of its own, for as long as the worker does, and writes the
      * worker's standard input. So it can hold what the worker must not, such as a socket. */
@@ -28,6 +27,7 @@ struct job {
     /* Or NULL. It is offered the files and gaps that have come so far. If it returns true, they
      * leave `output`, which so stays small. */
     bool (*take)(const struct job *job, struct cursor messages);
+    enum duty duty;
     int patience; /* seconds that it may send nothing, or 0 for any time */
     int lifetime; /* seconds that it may take in all, likewise */
 

@@ -20,7 +20,7 @@ def cuts(rootfs: Path, count: int) -> list[int]:
     """Places between its members, which part it about evenly."""
     size, places = rootfs.stat().st_size, [0]
     with tarfile.open(rootfs) as archive:
-        for member in archive if count > 1 else []:
+        for member in archive.getmembers() if count > 1 else []:
             if member.offset >= size * len(places) / count:
                 places.append(member.offset)
     return [*places, size]

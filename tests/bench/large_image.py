@@ -24,7 +24,8 @@ TRIVY_SKIPS = (
 def trivy(image: Path, scratch: Path) -> list[str]:
     return (
         f"trivy image --quiet --input {image} --scanners secret --cache-backend memory "
-        f"--cache-dir {scratch} --timeout 1h --offline-scan --skip-version-check --disable-telemetry"
+        f"--cache-dir {scratch} --timeout 1h --offline-scan --skip-version-check "
+        "--disable-telemetry"
     ).split()
 
 
