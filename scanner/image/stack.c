@@ -175,6 +175,34 @@ static bool plan_slot(struct merger *m, struct slot *slot, const struct cache *c
     return is_stored && (!slot->task.cached || place != BLOB_IN_REGISTRY);
 }
 
+static uint64_t stored_size(const struct layer_task *task)
+{
+    const struct blob *blob = &task->plan->blob;
+    struct stat status;
+
+    if (blob->place != BLOB_IN_FOLDER)
+        return LESSER(blob->size, UINT64_MAX >> 16);
+    return fstatat(task->fd, blob->name, &status, 0) == 0
+               ? LESSER((uint64_t)status.st_size, UINT64_MAX >> 16)
+               : 0;
+}
+
+/* A layer takes the least CPU time on one thread. That will do while the layers after it are sure
+ * to keep the other CPUs busy. */
+static void share_out_cpus(struct merger *m)
+{
+    uint64_t after = 0;
+
+    for (size_t i = m->count; i-- > 0;) {
+        struct layer_task *task = &m->slots[i].task;
+        uint64_t size = m->slots[i].job && !task->cached ? stored_size(task) : 0;
+
+        if (size > 0 && after >= 2 * size * (task->reading.cpus - 1))
+            task->reading.cpus = 1;
+        after += size;
+    }
+}
+
 static void read_layers(struct merger *m, const struct cache *cache, struct pool pool)
 {
     const struct stack *stack = m->stack;
@@ -198,6 +226,7 @@ static void read_layers(struct merger *m, const struct cache *cache, struct pool
         slot->job->take = take_early;
     }
 
+    share_out_cpus(m);
     m->merged = 0;
     pool.on_end = on_end;
     pool_run(&pool, jobs, job_count);
