@@ -7,6 +7,7 @@
 #include "scanner/base/limits.h"
 #include "scanner/cli/sandbox.h"
 #include "scanner/network/capture.h"
+#include "scanner/process/chase.h"
 #include "scanner/run/order.h"
 #include "scanner/run/vigil.h"
 
@@ -136,6 +137,8 @@ static int collect(struct agent *a, struct error *err)
 
     live_search(&a->live);
     catch_release(&a->vigil.caught, &a->facts);
+    if (!a->order.has_trigger) /* whose jobs were caught as they came */
+        chase_processes(&a->live);
     if (a->order.watch)
         capture_finish(&a->capture, &a->pool, &a->facts);
     return sandbox_probe(&a->live, &a->order.policy, err);

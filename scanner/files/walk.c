@@ -95,6 +95,12 @@ static int next_block(void *context, struct cursor *piece, struct error *err)
     return 0;
 }
 
+static struct feed from_the_start(void *file)
+{
+    ((struct open_file *)file)->at = 0;
+    return (struct feed){next_block, file};
+}
+
 static int read_bytes(struct walk *w, int fd, const struct statx *status)
 {
     struct open_file file = {.walk = w,
@@ -103,7 +109,11 @@ static int read_bytes(struct walk *w, int fd, const struct statx *status)
                              .size = (off_t)status->stx_size};
     struct error err;
 
-    return content_read(&w->content, (struct feed){next_block, &file}, &err);
+    w->content.encore = (struct encore){from_the_start, &file};
+
+    int r = content_read(&w->content, from_the_start(&file), &err);
+    w->content.encore = (struct encore){0};
+    return r;
 }
 
 static void translate_ids(const struct id_maps *maps, struct file_fact *fact)

@@ -11,7 +11,8 @@ import imagekit as kit
 import pytest
 from engines import wait_until
 from imagekit import file, hardlink, whiteout
-from support import BINARY, NO_ENGINES, dpkg_package, image, need_root, report, sbx, token
+from support import ACCOUNTS, BINARY, NO_ENGINES, dpkg_package, image, need_root
+from support import report, sbx, token
 
 PACKINGS = {
     "plain": bytes,
@@ -45,7 +46,7 @@ def test_the_report_does_not_depend_on_the_count_of_cpus(cut, save):
 
 
 @pytest.mark.parametrize("packing", PACKINGS)
-def test_a_large_file_is_held_to_its_record_wherever_it_lies(packing, save):
+def test_a_large_file_is_held_to_its_record_wherever_it_lies(packing, save, tmp_path):
     """In a file it is read again for its digest. From a pipe it is digested as it passes."""
     noise = random.Random(2).randbytes(20_000)
     whole = noise * 430 + f"\n{token('private-key')}\n".encode()
@@ -56,8 +57,10 @@ def test_a_large_file_is_held_to_its_record_wherever_it_lies(packing, save):
         file("usr/lib/2", whole),
     ]
     path = save(kit.oci_members(image([*files, listed, sums]), PACKINGS[packing]))
+    root = {header.name: data for header, data in [*ACCOUNTS, *files, listed, sums]}
 
     for got in (
+        report("--rootfs", kit.write_folder(tmp_path / "root", root)),
         report("--image", path, "--jobs", 1),
         report("--image", path, "--jobs", 4),
         report("--image", "-", input=path.read_bytes()),
