@@ -133,7 +133,7 @@ static int describe(const void *context, struct channel *channel, struct error *
         return 0;
 
     struct discovered container = {
-        state.found, overlay_of_process(&arena, state.found.pid, state.found.started).key, NULL};
+        state.found, overlay_claimed_key(&arena, state.found.pid, state.found.started), NULL};
     if (has_the_hosts_root(&arena, state.found.pid) &&
         !survey_holds_a_kernel(&arena, state.found.pid))
         container.trouble =
@@ -196,5 +196,10 @@ int discovery_run(struct arena *arena, const selector_list *selectors, struct po
         buffer_clear(&jobs[i].output);
     }
     LIST_SORT(*out, compare_images);
+
+    mount_list host = {0};
+    if (mounts_read(arena, AT_FDCWD, "/proc/self/mountinfo", &host) == 0)
+        LIST_EACH(container, *out)
+            container->found.host_mounts = host;
     return 0;
 }

@@ -89,12 +89,12 @@ static void note_other_roots(const struct process *chosen, struct facts *facts)
     }
 }
 
-void filesystem_open(struct filesystem *filesystem, uint32_t named, struct reading reading,
-                     int64_t deadline, struct facts *facts)
+void filesystem_open(struct filesystem *filesystem, const struct live_target *target,
+                     struct reading reading, int64_t deadline, struct facts *facts)
 {
     struct sandbox *sandbox = &facts->sandbox;
     const struct process *chosen = NULL;
-    mount_list host = {0};
+    mount_list host = target->found ? target->found->host_mounts : (mount_list){0};
     int r = -ESRCH;
 
     *filesystem = (struct filesystem){
@@ -105,7 +105,8 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
     };
     for (int wanted = 8; wanted >= 0 && filesystem->fd < 0; wanted--) {
         LIST_EACH(process, sandbox->processes) {
-            if (preference(*process, named) != wanted || filesystem->fd >= 0 || r == -ETIMEDOUT)
+            if (preference(*process, target->pid) != wanted || filesystem->fd >= 0 ||
+                r == -ETIMEDOUT)
                 continue;
             r = open_root(filesystem, *process, facts);
             chosen = r == 0 ? *process : NULL;
@@ -122,7 +123,8 @@ void filesystem_open(struct filesystem *filesystem, uint32_t named, struct readi
     else
         note_other_roots(chosen, facts);
     if (!sandbox->from_inside &&
-        mounts_read(&facts->arena, AT_FDCWD, "/proc/self/mountinfo", &host) == 0)
+        (host.count > 0 ||
+         mounts_read(&facts->arena, AT_FDCWD, "/proc/self/mountinfo", &host) == 0))
         mounts_trace(&facts->arena, &sandbox->mounts, &host);
 }
 

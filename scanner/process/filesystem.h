@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scanner/process/overlay.h"
+#include "scanner/process/survey.h"
 #include "scanner/worker/pool.h"
 
 struct filesystem {
@@ -11,10 +12,9 @@ struct filesystem {
     struct reuse reuse;
 };
 
-/* Picks the process whose root is audited, and reads its mounts. `named` is the pid that the user
- * gave, or 0. What fails becomes a gap. */
-void filesystem_open(struct filesystem *filesystem, uint32_t named, struct reading reading,
-                     int64_t deadline, struct facts *facts);
+/* Picks the process whose root is audited, and reads its mounts. What fails becomes a gap. */
+void filesystem_open(struct filesystem *filesystem, const struct live_target *target,
+                     struct reading reading, int64_t deadline, struct facts *facts);
 /* Has the walk reuse what was read of the image, if the root is of that image. */
 void filesystem_share(struct filesystem *filesystem, const struct shared_image *image,
                       const struct id_maps *id_maps);

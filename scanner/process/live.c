@@ -158,7 +158,7 @@ static void search_contents(struct live *c)
     size_t count = 0;
 
     if (!c->only)
-        filesystem_open(&filesystem, c->target->pid, c->reading, c->pool->deadline, c->facts);
+        filesystem_open(&filesystem, c->target, c->reading, c->pool->deadline, c->facts);
     if (c->image && filesystem.fd >= 0)
         filesystem_share(&filesystem, c->image, &sandbox->id_maps);
     if (filesystem.fd >= 0)

@@ -40,15 +40,14 @@ static bool is_the_hosts(struct arena *arena, const struct mount *root)
            cursor_contains(buffer_view(&table), arena_printf(arena, " %s / /", root->device));
 }
 
-struct overlay overlay_of(struct arena *arena, const mount_list *mounts,
-                          const struct id_maps *id_maps)
+static struct overlay claimed_by(struct arena *arena, const mount_list *mounts,
+                                 const struct id_maps *id_maps)
 {
     const struct mount *root = mount_at(mounts, "/");
     AUTO_BUFFER struct buffer key = {0};
 
-    /* A container can mount an overlay of its own, whose options name any path. */
     if (!root || !text_equals(root->type, "overlay") || !text_equals(root->root, "/") ||
-        !cursor_starts(option_of(root, "upperdir="), "/") || !is_the_hosts(arena, root))
+        !cursor_starts(option_of(root, "upperdir="), "/"))
         return (struct overlay){0};
 
     struct cursor layers = image_layers(arena, option_of(root, "lowerdir="));
@@ -63,29 +62,36 @@ struct overlay overlay_of(struct arena *arena, const mount_list *mounts,
         arena_printf(arena, HOST_ROOT "%s", cursor_string(arena, option_of(root, "upperdir=")))};
 }
 
+/* A container can mount an overlay of its own, whose options name any path. */
+struct overlay overlay_of(struct arena *arena, const mount_list *mounts,
+                          const struct id_maps *id_maps)
+{
+    struct overlay overlay = claimed_by(arena, mounts, id_maps);
+
+    return overlay.key && is_the_hosts(arena, mount_at(mounts, "/")) ? overlay
+                                                                     : (struct overlay){0};
+}
+
 struct view {
     struct handle handle;
     mount_list mounts;
     struct id_maps id_maps;
 };
 
-static struct overlay open_view(struct arena *arena, uint32_t pid, uint64_t started,
-                                struct view *view)
+static bool open_view(struct arena *arena, uint32_t pid, uint64_t started, struct view *view)
 {
-    if (handle_open(&view->handle, pid, started) < 0 ||
-        mounts_read(arena, view->handle.thread_fd, "mountinfo", &view->mounts) < 0 ||
-        status_read_id_maps(arena, view->handle.fd, &view->id_maps) < 0)
-        return (struct overlay){0};
-    return overlay_of(arena, &view->mounts, &view->id_maps);
+    return handle_open(&view->handle, pid, started) == 0 &&
+           mounts_read(arena, view->handle.thread_fd, "mountinfo", &view->mounts) == 0 &&
+           status_read_id_maps(arena, view->handle.fd, &view->id_maps) == 0;
 }
 
-struct overlay overlay_of_process(struct arena *arena, uint32_t pid, uint64_t started)
+const char *overlay_claimed_key(struct arena *arena, uint32_t pid, uint64_t started)
 {
     struct view view = {0};
-    struct overlay overlay = open_view(arena, pid, started, &view);
+    bool is_open = open_view(arena, pid, started, &view);
 
     handle_close(&view.handle);
-    return overlay;
+    return is_open ? claimed_by(arena, &view.mounts, &view.id_maps).key : NULL;
 }
 
 int overlay_record(uint32_t pid, uint64_t started, struct reading reading, struct channel *channel,
@@ -93,7 +99,9 @@ int overlay_record(uint32_t pid, uint64_t started, struct reading reading, struc
 {
     AUTO_ARENA struct arena arena = {0};
     struct view view = {0};
-    struct overlay overlay = open_view(&arena, pid, started, &view);
+    struct overlay overlay = open_view(&arena, pid, started, &view)
+                                 ? overlay_of(&arena, &view.mounts, &view.id_maps)
+                                 : (struct overlay){0};
     AUTO_FD int root_fd =
         overlay.key ? openat(view.handle.thread_fd, "root", O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
     AUTO_FD int upper_fd = overlay.key ? open(overlay.upper, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;

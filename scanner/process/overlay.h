@@ -19,8 +19,8 @@ struct shared_image {
 /* `mounts` and `id_maps` are the container's. */
 struct overlay overlay_of(struct arena *arena, const mount_list *mounts,
                           const struct id_maps *id_maps);
-/* The same, of a process. */
-struct overlay overlay_of_process(struct arena *arena, uint32_t pid, uint64_t started);
+/* The key that a process's mounts claim, or NULL. It is good only to sort containers by. */
+const char *overlay_claimed_key(struct arena *arena, uint32_t pid, uint64_t started);
 /* Walks the image's files through one of its containers, for a recording. */
 MUST_USE int overlay_record(uint32_t pid, uint64_t started, struct reading reading,
                             struct channel *channel, struct error *err);

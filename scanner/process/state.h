@@ -11,6 +11,7 @@ struct found_container {
     struct target target;
     uint32_t pid;
     uint64_t started;
+    mount_list host_mounts; /* which a sweep reads once, since each container adds to them */
 };
 
 struct container_state {
