@@ -28,7 +28,7 @@ function(add_fuzz_library name)
 endfunction()
 
 add_fuzz_library(fuzz-steady steady.c)
-add_fuzz_library(fuzz-driver audit.c driver.c host.c input.c workers.c)
+add_fuzz_library(fuzz-driver audit.c driver.c host.c input.c reshape.c workers.c)
 
 add_executable(wire-sample seeds/wire_sample.c)
 target_link_libraries(wire-sample PRIVATE fuzz-steady)

@@ -53,10 +53,10 @@ def seeds() -> Seeds:
     for number, kind in enumerate(["host", "inside", "network"]):
         facts = next(messages(sample(kind)))[2:]  # after the type, and the length of no files
         for stream in streams:
-            yield seed(b"a%c" % number, PLAIN_CONFIG, facts, *messages(stream))
-            yield seed(b"l%c" % NO_REPORT, facts, *messages(stream))
+            yield seed(b"a%c" % number, PLAIN_CONFIG, "", facts, *messages(stream))
+            yield seed(b"l%c" % NO_REPORT, "", facts, *messages(stream))
         for variant in range(8):
-            yield seed(b"l%c" % (variant | number << 4), facts)
+            yield seed(b"l%c" % (variant | number << 4), b"\x7f" * 4, facts)
 
     image = kit.Image(layers(), SETTINGS, HISTORY)
     description = sample("description", kit.archive(kit.oci_members(image)))

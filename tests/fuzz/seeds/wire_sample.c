@@ -67,6 +67,7 @@ static void add_sandbox(struct facts *facts)
     const struct process *first = add_process(facts, ROOT_PID, 0);
 
     add_process(facts, WORKLOAD_PID, 1000)->parent = first;
+    add_process(facts, WORKLOAD_PID + 1, 1001)->parent = first;
     facts->present = FACT_FILES | FACT_FILE_SECRETS | FACTS_OF_PROCESSES;
     facts->config = (struct image_config){.user = "", .working_folder = "/app"};
     LIST_PUSH(arena, facts->config.secrets, (struct config_secret){secret, "env", NO_LAYER, 0});
@@ -120,6 +121,9 @@ static void add_network(struct facts *facts, const struct policy *policy)
     LIST_PUSH(arena, netns.sockets, (struct socket_fact){IPPROTO_TCP, own, .pid = ROOT_PID});
     LIST_PUSH(arena, netns.sockets,
               (struct socket_fact){IPPROTO_TCP, {own.address, 40000}, far, WORKLOAD_PID, 0});
+    LIST_PUSH(arena, network->namespaces, netns);
+    netns = (struct netns){0};
+    LIST_PUSH(arena, netns.pids, WORKLOAD_PID + 1);
     LIST_PUSH(arena, network->namespaces, netns);
     LIST_PUSH(arena, network->names, (struct named_address){"other.test", far.address});
     for (size_t i = 0; i < 3; i++) {

@@ -6,12 +6,30 @@
 #include "scanner/process/messages.h"
 #include "scanner/run/order.h"
 #include "tests/fuzz/audit.h"
+#include "tests/fuzz/reshape.h"
 
-/* The facts, and then each message about a file. The lengths are left out, so that they hold. */
+static bool receive_reshaped(struct fuzz *fuzz, struct cursor choices, struct cursor body,
+                             struct cursor files, struct facts *facts)
+{
+    AUTO(facts_clear) struct facts first = {0};
+    AUTO_BUFFER struct buffer again = {0};
+
+    facts_init(&first);
+    if (!facts_receive(body, &fuzz->policy, &first))
+        return false;
+    reshape_begin(choices);
+    facts_send(&(struct wire){.out = &again}, &fuzz->policy, &first, files);
+    reshape_end();
+    return facts_receive(fuzz_copy(fuzz, buffer_view(&again)), &fuzz->policy, facts);
+}
+
+/* How to reshape the facts, the facts, and then each message about a file. The lengths are left
+ * out, so that they hold. */
 static bool receive_facts(struct fuzz *fuzz, struct facts *facts)
 {
     AUTO_BUFFER struct buffer files = {0};
     AUTO_BUFFER struct buffer body = {0};
+    struct cursor choices = fuzz_part(fuzz);
     struct cursor rest = fuzz_part(fuzz);
 
     while (fuzz->input.left > 0) {
@@ -24,7 +42,10 @@ static bool receive_facts(struct fuzz *fuzz, struct facts *facts)
     wire_number(&(struct wire){.out = &body}, (uint32_t)files.len, UINT32_MAX);
     buffer_append(&body, buffer_text(&files), files.len);
     buffer_append(&body, rest.at, rest.left);
-    return facts_receive(fuzz_copy(fuzz, buffer_view(&body)), &fuzz->policy, facts);
+
+    struct cursor whole = fuzz_copy(fuzz, buffer_view(&body));
+    return choices.left > 0 ? receive_reshaped(fuzz, choices, whole, buffer_view(&files), facts)
+                            : facts_receive(whole, &fuzz->policy, facts);
 }
 
 /* As --run judges them, beside the image's. */
