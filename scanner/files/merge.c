@@ -115,10 +115,12 @@ static struct entry *put(struct merge *m, struct node *node, struct file *file)
 /* The folder at `path`, through symlinks. Whatever is missing or is no folder becomes one. */
 static struct node *make_folder(struct merge *m, const char *path)
 {
-    struct node *folder = tree_reach(m->tree, path);
+    bool loops = false;
+    struct node *folder = tree_reach(m->tree, path, &loops);
 
-    if (!folder) { /* the layer's own folders take the links' place */
-        note_stray(m);
+    if (!folder) {  /* the layer's own folders take the links' place */
+        if (!loops) /* which no runtime can follow either */
+            note_stray(m);
         folder = m->tree->root;
         for (struct cursor rest = cursor_of(path); rest.left > 0;)
             folder = tree_add_child(m->tree, folder, cursor_until(&rest, '/'));

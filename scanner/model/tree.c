@@ -255,11 +255,19 @@ bool node_within(const struct node *node, const struct node *folder)
     return node != NULL;
 }
 
+/* A link that is being followed. */
+struct open_link {
+    const struct entry *link;
+    const struct open_link *outer;
+};
+
 struct lookup {
     const struct tree *tree;
     struct tree *growing; /* the same tree if missing names get a node, or else NULL */
     int layer;
     int hops;
+    const struct open_link *open;
+    bool loops;
 };
 
 /* Like node_at, and it counts the steps. */
@@ -277,6 +285,23 @@ const struct entry *tree_child_at(const struct tree *tree, const struct node *fo
 {
     return look_at(&(struct lookup){.tree = tree, .layer = layer},
                    tree_child(tree, folder, cursor_of(name)));
+}
+
+static struct node *follow(struct lookup *lookup, const struct node *start, const char *path);
+
+static struct node *follow_link(struct lookup *lookup, const struct entry *link)
+{
+    struct open_link here = {link, lookup->open};
+
+    for (const struct open_link *open = lookup->open; open; open = open->outer)
+        lookup->loops |= open->link == link;
+    if (lookup->loops || ++lookup->hops > LIMIT_SYMLINK_HOPS)
+        return NULL;
+    lookup->open = &here;
+
+    struct node *node = follow(lookup, link->node->parent, link->file->link ?: "");
+    lookup->open = here.outer;
+    return node;
 }
 
 static struct node *follow(struct lookup *lookup, const struct node *start, const char *path)
@@ -304,10 +329,8 @@ static struct node *follow(struct lookup *lookup, const struct node *start, cons
             node = lookup->growing ? child : NULL;
         else if (!S_ISLNK(entry->file->mode))
             node = child;
-        else if (++lookup->hops <= LIMIT_SYMLINK_HOPS)
-            node = follow(lookup, node, entry->file->link ?: "");
         else
-            node = NULL;
+            node = follow_link(lookup, entry);
     }
     return node;
 }
@@ -332,9 +355,11 @@ bool tree_has_too_many_links(const struct tree *tree, const char *path)
     return !follow(&lookup, tree->root, path) && lookup.hops > LIMIT_SYMLINK_HOPS;
 }
 
-struct node *tree_reach(struct tree *tree, const char *path)
+struct node *tree_reach(struct tree *tree, const char *path, bool *loops)
 {
     struct lookup lookup = {.tree = tree, .growing = tree, .layer = TREE_NOW};
+    struct node *node = follow(&lookup, tree->root, path);
 
-    return follow(&lookup, tree->root, path);
+    *loops = lookup.loops;
+    return node;
 }

@@ -127,8 +127,8 @@ struct entry *tree_resolve(const struct tree *tree, const struct node *start, co
                            int layer);
 /* The same, in the finished tree and from its root. */
 struct entry *tree_find(const struct tree *tree, const char *path);
-/* True if tree_find would give up for the number of links, and not for a name that is missing. */
+/* True if tree_find would give up for the number of links, and not for a loop or a missing name. */
 bool tree_has_too_many_links(const struct tree *tree, const char *path);
 /* Like tree_find in the tree so far, but names that are missing get a node with no entry. NULL if
- * the links are too many, or lead to a path that is too long. */
-struct node *tree_reach(struct tree *tree, const char *path);
+ * the links loop, are too many, or lead to a path that is too long. */
+struct node *tree_reach(struct tree *tree, const char *path, bool *loops);

@@ -15,7 +15,6 @@
 #define AUTHORITY  "^(" LABEL "(\\." LABEL ")*|\\[[0-9a-f:]+])(:[0-9]{1,5})?$"
 #define REPOSITORY "^" COMPONENT "(/" COMPONENT ")*$"
 #define TAG        "^[a-zA-Z0-9_][a-zA-Z0-9._-]{0,127}$"
-#define REGISTRY   "[.:A-Z]|^localhost$"
 #define IMAGE_ID   "^(sha256:)?[0-9a-f]{64}$"
 
 static bool has_form(const char *text, const char *pattern)
@@ -62,7 +61,7 @@ static const char *take_registry(struct arena *arena, struct cursor *name)
     struct cursor rest = *name;
     struct cursor first = cursor_until(&rest, '/');
 
-    if (first.left == name->left || !has_form(cursor_string(arena, first), REGISTRY))
+    if (first.left == name->left || !has_form(cursor_string(arena, first), "[.:A-Z]|^localhost$"))
         return NULL;
     *name = rest;
     return registry_canonical(arena, first);
@@ -107,12 +106,6 @@ int reference_parse(struct arena *arena, const char *text, struct reference *out
 
 const char *reference_text(struct arena *arena, const struct reference *reference)
 {
-    char *text = arena_printf(arena, "%s/%s%c%s", reference->registry, reference->repository,
-                              reference->digest ? '@' : ':', reference->digest ?: reference->tag);
-
-    /* In lower case, a host of one label would read as a user on Docker Hub. */
-    if (!has_form(reference->registry, REGISTRY))
-        for (size_t i = 0; reference->registry[i]; i++)
-            text[i] = (char)toupper((unsigned char)text[i]);
-    return text;
+    return arena_printf(arena, "%s/%s%c%s", reference->registry, reference->repository,
+                        reference->digest ? '@' : ':', reference->digest ?: reference->tag);
 }

@@ -89,10 +89,10 @@ def test_layers_merge_as_an_overlay_does(case, audit):
     assert got["gaps"] == []
 
 
-def test_an_entry_behind_a_symlink_loop_is_judged_and_is_a_gap(audit):
+def test_an_entry_behind_a_symlink_loop_is_judged_where_its_name_says(audit):
     got = audit(image([symlink("p", "q"), symlink("q", "p")], [file("p/n.py")]))
     assert got.paths("python-source") == ["/p/n.py"]
-    assert "over 40 symlinks" in got.gaps("python-source")
+    assert got["gaps"] == []
 
 
 def test_a_hard_link_keeps_the_content_of_a_deleted_file(audit):

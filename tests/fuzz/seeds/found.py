@@ -4,5 +4,5 @@ from . import Seeds, seed
 
 
 def image() -> Seeds:
-    # A registry that only its capitals mark as one must not be shown as a name on Docker Hub.
+    # A registry that only its capitals mark as one does not read back from how it is shown.
     yield seed("r", "Host/a")

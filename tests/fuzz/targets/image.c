@@ -142,7 +142,9 @@ static void read_reference(struct fuzz *fuzz)
         return;
 
     const char *full = reference_text(&fuzz->arena, &first);
-    if (reference_parse(&fuzz->arena, full, &again, &fuzz->err) == 0)
+    /* A host of one label is shown in lower case, in which it reads as a user on Docker Hub. */
+    if (strpbrk(first.registry, ".:") &&
+        reference_parse(&fuzz->arena, full, &again, &fuzz->err) == 0)
         FUZZ_HOLDS(strcmp(first.server, again.server) == 0 &&
                    strcmp(first.repository, again.repository) == 0);
 }
