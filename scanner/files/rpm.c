@@ -142,6 +142,7 @@ static bool read_sqlite(struct database *db, struct cursor bytes)
     sqlite3_stmt *query = NULL;
     int r = SQLITE_ERROR;
 
+    errno = 0;
     if (bytes.left >= SQLITE_HEADER_SIZE && open_sqlite(bytes, &handle) &&
         has_plain_columns(handle) &&
         sqlite3_prepare_v2(handle, "SELECT blob FROM Packages", -1, &query, NULL) == SQLITE_OK) {
@@ -153,7 +154,8 @@ static bool read_sqlite(struct database *db, struct cursor bytes)
                 break;
         }
     }
-    if (handle && sqlite3_errcode(handle) == SQLITE_NOMEM)
+    /* SQLite says the same of a row that claims more than it would ever ask malloc for. */
+    if (handle && sqlite3_errcode(handle) == SQLITE_NOMEM && errno == ENOMEM)
         error_fatal("out of memory");
     (void)sqlite3_finalize(query);
     (void)sqlite3_close(handle);

@@ -18,6 +18,17 @@ void fuzz_fail(const char *condition)
     abort();
 }
 
+/* It would exit, and libFuzzer would keep no input. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*)
+_Noreturn void __wrap_error_fatal(const char *message);
+
+void __wrap_error_fatal(const char *message)
+{
+    (void)fprintf(stderr, "ERROR: the scanner gave up: %s\n", message);
+    abort();
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)
+
 struct fuzz *fuzz_current(void)
 {
     return current;
