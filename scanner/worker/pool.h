@@ -32,13 +32,13 @@ struct job {
     int lifetime; /* seconds that it may take in all, likewise */
 
     enum job_end end;
+    struct child child;
+    struct program feeder;
     bool admitted; /* pool_run has taken it up */
     bool ended;
     struct error why; /* unless it is done */
     struct buffer output;
     uint64_t received;
-    struct child child;
-    struct program feeder;
     int64_t heard;    /* when */
     int64_t deadline; /* its own */
 };

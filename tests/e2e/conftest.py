@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,6 +11,21 @@ from engines import Docker, Podman, base_rootfs, private_folders
 from hosts import RESOLVER, World, write_in
 from sandboxes import HARDENED, Sandbox, unpack_debian
 from support import BINARY, ROOT, fill, report
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """SBX_CASES=N keeps that many cases of each test, evenly spread."""
+    most, cases = int(os.environ.get("SBX_CASES", len(items))), {}
+    for item in items:
+        cases.setdefault(item.nodeid.split("[")[0], []).append(item)
+    kept = {
+        group[n * len(group) // min(most, len(group))]
+        for group in cases.values()
+        for n in range(min(most, len(group)))
+    }
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = [item for item in items if item in kept]
 
 
 @pytest.fixture

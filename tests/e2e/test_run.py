@@ -209,7 +209,12 @@ def test_a_watch_covers_the_start_up_and_probes_follow(either, save):
     with socket.create_server(("198.18.5.1", 0)) as listener:
         port = listener.getsockname()[1]
         script = f"echo $SESSION_TOKEN | nc -w 1 198.18.5.1 {port}; {job()}; :"
-        threading.Thread(target=lambda: listener.accept()[0].close(), daemon=True).start()
+
+        def take_one():  # were it to close at once, nc might never send
+            with listener.accept()[0] as peer:
+                peer.recv(1)
+
+        threading.Thread(target=take_one, daemon=True).start()
         got = either(
             *("-", "--watch", "0.1", "--deny", f"198.18.5.1:{port}", "--probe-timeout", "0.3"),
             *("--", "--network", "bridge", *GUARDED, *GRANTED),
