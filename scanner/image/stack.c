@@ -112,7 +112,7 @@ static void merge_layer(struct merger *m, struct slot *slot, int index)
     else if (damage)
         facts_lose_files(facts, GAP_DAMAGED, index, "%s: %s; %s", name, damage,
                          m->stack->remote ? "push the image again" : REMEDY);
-    else if (!recalled && m->stack->recall.cache)
+    else if (!recalled && m->stack->recall.cache && !m->has_lost) /* a lost one has no files */
         slot->fresh = stream;
 }
 

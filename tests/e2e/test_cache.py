@@ -128,6 +128,19 @@ def test_a_stream_is_read_again_for_a_damaged_entry_or_a_sample_that_counts(cach
     assert sbx("--image", path, "--cache", cache) == sbx("--image", path)
 
 
+def test_a_layer_that_streamed_past_unsearched_is_never_stored(cache, save):
+    """A run is killed at its second write, which would leave what it stored first."""
+    path = save(packed(kit.archive(kit.oci_members(image([file("a.py")]), packed))))
+    report("--image", path, "--cache", cache)
+    flip(next(cache.iterdir()), 30)
+    subprocess.run(
+        ["/usr/bin/strace", "-qq", "-o/dev/null", "-einject=renameat,renameat2:signal=KILL:when=2"]
+        + [BINARY, "--image", path, "--cache", cache],
+        env=NO_ENGINES,
+    )
+    assert report("--image", path, "--cache", cache).paths("python-source") == ["/a.py"]
+
+
 def test_a_pipe_leaves_the_cache_alone(cache):
     data = kit.archive(kit.docker_members(image(BASE)))
     assert sbx("--image", "-", "--cache", cache, input=data) == sbx("--image", "-", input=data)
