@@ -67,7 +67,7 @@ void document_print(const cJSON *document, struct buffer *out)
         if (c1 || rest.at[0] == 0x7f)
             buffer_printf(out, "\\u%04x", cursor_peek(rest, c1));
         else
-            buffer_append(out, rest.at, 1);
+            buffer_append_byte(out, rest.at[0]);
         cursor_advance(&rest, c1 ? 2 : 1);
     }
     buffer_puts(out, "\n");

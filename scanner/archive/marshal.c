@@ -166,6 +166,11 @@ static bool read_body(struct reader *r, uint8_t type, struct object *object)
     }
 }
 
+static bool is_singleton(uint32_t type)
+{
+    return type == 'N' || type == 'F' || type == 'T' || type == 'S' || type == '.';
+}
+
 /* NULL if it is malformed. */
 static const struct object *read_object(struct reader *r)
 {
@@ -175,14 +180,15 @@ static const struct object *read_object(struct reader *r)
     if (!cursor_le(&r->in, 1, &type) || r->depth == LIMIT_MARSHAL_DEPTH ||
         ++r->count > LIMIT_MARSHAL_OBJECTS)
         return NULL;
-    if (cursor_has_byte(cursor_of("NFTS."), type & (FLAG_REF - 1)))
+    if (is_singleton(type & (FLAG_REF - 1)))
         return &nothing;
     if (type == 'r')
         return cursor_le(&r->in, 4, &index) && index < r->references.count
                    ? r->references.items[index]
                    : NULL;
 
-    struct object *object = arena_copy(r->arena, &nothing, sizeof(nothing));
+    struct object *object = NEW(r->arena, struct object);
+    object->bytes = nothing.bytes;
     object->code = r->code;
     if (type & FLAG_REF) /* its number comes before those of its children */
         LIST_PUSH(r->arena, r->references, object);

@@ -58,17 +58,19 @@ static bool number_in(struct cursor bytes, uint64_t *out)
 static bool checksum_valid(struct cursor block)
 {
     uint64_t stated = 0;
-    uint64_t sum = ' ' * CHECKSUM.size;
-    uint64_t high_bytes = 0;
+    uint32_t sum = 0;
+    uint32_t high_bytes = 0;
 
-    for (size_t i = 0; i < block.left; i++) {
-        uint8_t byte = i - CHECKSUM.start < CHECKSUM.size ? 0 : block.at[i];
-
-        sum += byte;
-        high_bytes += byte >> 7;
+    for (size_t i = 0; i < block.left; i++) { /* with no branch, so that it is vectorized */
+        sum += block.at[i];
+        high_bytes += block.at[i] >> 7;
+    }
+    for (size_t i = CHECKSUM.start; i < CHECKSUM.start + CHECKSUM.size; i++) {
+        sum += ' ' - (uint32_t)cursor_peek(block, i);
+        high_bytes -= cursor_peek(block, i) >> 7;
     }
     return number_in(bytes_of(block, CHECKSUM), &stated) &&
-           (stated == sum || stated == sum - 256 * high_bytes);
+           (stated == sum || stated == sum - UINT64_C(256) * high_bytes);
 }
 
 /* Pairs of numbers, and then a byte that says whether another block of them follows. */

@@ -3,18 +3,24 @@
 #include <ctype.h>
 
 #define NO_DIGIT 64
+#define BATCH    48
 
+/* Without a branch on the byte, which in base64 nothing could predict. */
 static unsigned digit_of(uint8_t byte)
 {
-    if (byte >= 'A' && byte <= 'Z')
-        return byte - (unsigned)'A';
-    if (byte >= 'a' && byte <= 'z')
-        return byte - (unsigned)'a' + 26;
-    if (byte >= '0' && byte <= '9')
-        return byte - (unsigned)'0' + 52;
-    if (byte == '+' || byte == '-')
-        return 62;
-    return byte == '/' || byte == '_' ? 63 : NO_DIGIT;
+    static const uint8_t plus_one[UINT8_MAX + 1] = {
+        ['A'] = 1,  ['B'] = 2,  ['C'] = 3,  ['D'] = 4,  ['E'] = 5,  ['F'] = 6,  ['G'] = 7,
+        ['H'] = 8,  ['I'] = 9,  ['J'] = 10, ['K'] = 11, ['L'] = 12, ['M'] = 13, ['N'] = 14,
+        ['O'] = 15, ['P'] = 16, ['Q'] = 17, ['R'] = 18, ['S'] = 19, ['T'] = 20, ['U'] = 21,
+        ['V'] = 22, ['W'] = 23, ['X'] = 24, ['Y'] = 25, ['Z'] = 26, ['a'] = 27, ['b'] = 28,
+        ['c'] = 29, ['d'] = 30, ['e'] = 31, ['f'] = 32, ['g'] = 33, ['h'] = 34, ['i'] = 35,
+        ['j'] = 36, ['k'] = 37, ['l'] = 38, ['m'] = 39, ['n'] = 40, ['o'] = 41, ['p'] = 42,
+        ['q'] = 43, ['r'] = 44, ['s'] = 45, ['t'] = 46, ['u'] = 47, ['v'] = 48, ['w'] = 49,
+        ['x'] = 50, ['y'] = 51, ['z'] = 52, ['0'] = 53, ['1'] = 54, ['2'] = 55, ['3'] = 56,
+        ['4'] = 57, ['5'] = 58, ['6'] = 59, ['7'] = 60, ['8'] = 61, ['9'] = 62, ['+'] = 63,
+        ['/'] = 64, ['-'] = 63, ['_'] = 64};
+
+    return LESSER(plus_one[byte] - 1U, NO_DIGIT);
 }
 
 size_t base64_span(struct cursor text)
@@ -28,22 +34,28 @@ size_t base64_span(struct cursor text)
 
 bool base64_decode(struct cursor text, struct buffer *out)
 {
+    uint8_t batch[BATCH];
+    size_t len = 0;
+    size_t at = 0;
     unsigned pending = 0;
     unsigned bits = 0;
 
-    for (; text.left > 0 && text.at[0] != '='; cursor_advance(&text, 1)) {
-        unsigned digit = digit_of(text.at[0]);
+    for (; at < text.left; at++) {
+        unsigned digit = digit_of(text.at[at]);
 
-        if (isspace(text.at[0]))
+        if (digit == NO_DIGIT && isspace(text.at[at]))
             continue;
         if (digit == NO_DIGIT)
-            return false;
+            break;
         pending = (pending << 6 | digit) & 0xffff;
-        if ((bits += 6) >= 8) {
-            bits -= 8;
-            buffer_append(out, &(uint8_t){(uint8_t)(pending >> bits)}, 1);
-        }
+        if ((bits += 6) >= 8)
+            batch[len++] = (uint8_t)(pending >> (bits -= 8));
+        if (len == BATCH)
+            buffer_append(out, batch, MOVE(len, 0));
     }
+    buffer_append(out, batch, len);
+    explicit_bzero(batch, sizeof(batch));
+    cursor_advance(&text, at);
     cursor_skip_any(&text, "= \t\r\n");
     return text.left == 0 && bits < 6;
 }

@@ -30,6 +30,15 @@ MUST_USE int buffer_read_file(struct buffer *buffer, const char *path, size_t li
 MUST_USE int buffer_read_regular(struct buffer *buffer, const char *path, size_t limit);
 MUST_USE int buffer_write_fd(const struct buffer *buffer, int fd);
 
+static inline void buffer_append_byte(struct buffer *buffer, uint8_t byte)
+{
+    if (buffer->len + 1 >= buffer->capacity) {
+        buffer_append(buffer, &byte, 1);
+        return;
+    }
+    memcpy(&buffer->data[buffer->len++], (uint8_t[]){byte, '\0'}, 2);
+}
+
 static inline const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->data ?: "";

@@ -12,11 +12,6 @@ bool text_starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool text_ends(const char *text, const char *suffix)
-{
-    return cursor_ends(cursor_of(text), suffix);
-}
-
 int text_compare(const char *a, const char *b)
 {
     return strcmp(a ?: "", b ?: "");

@@ -5,15 +5,19 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "scanner/base/arena.h"
+#include "scanner/base/cursor.h"
 
 static inline bool text_equals(const char *a, const char *b)
 {
     return a && b && strcmp(a, b) == 0;
 }
 
+static inline bool text_ends(const char *text, const char *suffix)
+{
+    return cursor_ends(cursor_of(text), suffix);
+}
+
 bool text_starts(const char *text, const char *prefix);
-bool text_ends(const char *text, const char *suffix);
 /* Orders strings, with NULL as the empty one. */
 int text_compare(const char *a, const char *b);
 /* For LIST_SORT on a string_list. */

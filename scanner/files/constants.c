@@ -110,10 +110,27 @@ static bool *awaits_name(struct tally *tally, struct map *awaiting, const struct
     return awaits;
 }
 
+/* Most functions have no such constant. Functions can share a long list of them, so no more are
+ * looked at than there are instructions. */
+static bool may_load_a_secret(struct function f)
+{
+    const struct object *constants = object_item(f.code, CODE_CONSTANTS);
+
+    if (constants->items.count > f.instructions.left)
+        return true;
+    LIST_EACH(constant, constants->items)
+        if ((*constant)->bytes.left >= SHORTEST_RANDOM &&
+            value_is_one_word(cursor_slice((*constant)->bytes, 0, SHORTEST_RANDOM)))
+            return true;
+    return false;
+}
+
 static void search_assignments(struct tally *tally, struct function f, struct map *awaiting)
 {
     struct cursor before = cursor_of(""); /* a dict's key, or the first argument of getenv */
 
+    if (!may_load_a_secret(f))
+        return;
     for (struct instruction at; (at = next_instruction(&f)).opcode != 0;) {
         const struct object *constant = operand(
             &f, CODE_CONSTANTS, at.opcode == f.opcodes->load_constant ? at.argument : SIZE_MAX);
@@ -144,7 +161,9 @@ bool constants_search(struct tally *tally, struct cursor body, unsigned python)
 
     if (python < PYTHON_OLDEST_READ)
         return false;
-    if (!matcher_may_match(tally->matcher, body))
+
+    struct leads leads = matcher_leads(tally->matcher, &arena, body);
+    if (!leads.any)
         return true;
     if (!marshal_read(&arena, body, python, &parsed))
         return false;
@@ -154,7 +173,7 @@ bool constants_search(struct tally *tally, struct cursor body, unsigned python)
         return false;
 
     LIST_EACH(string, parsed.strings)
-        if ((*string)->bytes.left >= SHORTEST_SEARCHED)
+        if ((*string)->bytes.left >= SHORTEST_SEARCHED && leads_touch(&leads, (*string)->bytes))
             add(tally,
                 matcher_scan(tally->matcher, (*string)->bytes,
                              (*string)->kind == OBJECT_TEXT ? TEXT_PLAIN : TEXT_ANY),

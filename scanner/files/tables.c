@@ -39,12 +39,14 @@ bool table_is_full(const struct arena *arena)
 
 table_reader *table_reader_for(const char *path, struct cursor head)
 {
+    struct cursor whole = cursor_of(path);
+
     if (cursor_starts(head, "\177ELF"))
         return NULL;
     if (strstr(path, "sudoers"))
         return sudoers_read;
     for (size_t i = 0; i < LENGTH(readers); i++)
-        if (text_ends(path, readers[i].ending) && fnmatch(readers[i].glob, path, 0) == 0)
+        if (cursor_ends(whole, readers[i].ending) && fnmatch(readers[i].glob, path, 0) == 0)
             return readers[i].read;
     return cursor_starts(head, "root:") ? accounts_read : NULL;
 }

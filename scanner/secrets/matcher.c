@@ -8,8 +8,11 @@
 #include "scanner/secrets/credentials.h"
 #include "scanner/secrets/encodings.h"
 #include "scanner/secrets/shape.h"
+#include "scanner/secrets/sieve.h"
 #include "scanner/secrets/sought.h"
 #include "scanner/secrets/value.h"
+
+#define LEAD_GRAIN 32 /* bytes to a mark */
 
 static const struct secret_format by_name = {
     .id = "named-secret", .title = "secret", .published = true, .chosen = true};
@@ -29,7 +32,9 @@ struct matcher {
     bool is_copy; /* it shares `anchors`, `custom` and `patterns` */
 
     struct cursor bytes; /* the scan in progress */
+    size_t origin;       /* in those, of the stretch that Vectorscan has */
     enum text_kind kind;
+    struct leads *leads;
     match_list matches;
     struct arena decoded; /* the text of matches that were encoded */
 };
@@ -57,6 +62,7 @@ static int on_anchor(unsigned id, unsigned long long from, unsigned long long to
     struct matcher *m = context;
     struct cursor value;
 
+    to += m->origin;
     if (id >= catalogue.anchor_count) {
         struct match match = {.format = &by_name};
 
@@ -127,11 +133,19 @@ static void drop_overlaps(match_list *matches)
     matches->count = kept;
 }
 
-static void run(struct matcher *m, const hs_database_t *database, match_event_handler handler)
+static void run(struct matcher *m, const hs_database_t *database, struct cursor stretch,
+                match_event_handler handler)
 {
-    if (hs_scan(database, (const char *)m->bytes.at, (unsigned)m->bytes.left, 0, m->scratch,
-                handler, m) != HS_SUCCESS)
+    m->origin = (size_t)(stretch.at - m->bytes.at);
+    if (hs_scan(database, (const char *)stretch.at, (unsigned)stretch.left, 0, m->scratch, handler,
+                m) != HS_SUCCESS)
         error_fatal("Vectorscan could not search a block");
+}
+
+static void run_on_text(struct matcher *m, const hs_database_t *database, enum mesh mesh)
+{
+    for (struct cursor rest = m->bytes, stretch; sieve_next(&rest, mesh, &stretch);)
+        run(m, database, stretch, on_anchor);
 }
 
 static void scan_plain(struct matcher *m, struct cursor bytes, enum text_kind kind)
@@ -139,12 +153,14 @@ static void scan_plain(struct matcher *m, struct cursor bytes, enum text_kind ki
     m->bytes = bytes;
     m->kind = kind;
     if (!m->sought.widened)
-        run(m, m->anchors, on_anchor);
-    if (m->live)
-        run(m, m->live, on_anchor);
+        run_on_text(m, m->anchors, MESH_NARROW);
+    if (m->live && m->sought.slips_through)
+        run(m, m->live, bytes, on_anchor);
+    else if (m->live)
+        run_on_text(m, m->live, MESH_WIDE);
     if (m->custom) {
         memset(m->latest, 0, m->policy->secret_patterns.count * sizeof(*m->latest));
-        run(m, m->custom, on_custom);
+        run(m, m->custom, bytes, on_custom);
     }
     for (size_t i = 1; kind >= TEXT_SETTINGS && i < bytes.left; i++)
         if (!name_has_byte(bytes.at[i]) && name_has_byte(bytes.at[i - 1]))
@@ -235,21 +251,55 @@ const match_list *matcher_scan(struct matcher *m, struct cursor bytes, enum text
     return &m->matches;
 }
 
-static int on_any(unsigned id, unsigned long long from, unsigned long long to, unsigned flags,
-                  void *context)
+static void mark_lead(struct leads *leads, size_t start, size_t end)
 {
-    return 1;
+    memset(&leads->marks[start / LEAD_GRAIN], true,
+           (end - 1) / LEAD_GRAIN - start / LEAD_GRAIN + 1);
+    leads->any = true;
 }
 
-bool matcher_may_match(struct matcher *m, struct cursor bytes)
+static int on_lead(unsigned id, unsigned long long from, unsigned long long to, unsigned flags,
+                   void *context)
 {
-    struct encoded stretch = {0};
-    bool has_wide = encoded_next_wide(bytes, &stretch);
+    struct matcher *m = context;
 
+    mark_lead(m->leads, to - 1, to);
+    return 0;
+}
+
+struct leads matcher_leads(struct matcher *m, struct arena *arena, struct cursor bytes)
+{
+    struct leads leads = {.bytes = bytes, .marks = arena_alloc(arena, bytes.left / LEAD_GRAIN + 1)};
+    struct encoded stretch = {.text.sensitive = true};
+
+    if (m->custom) { /* a pattern may be tied to the start of a line, and so of a piece */
+        mark_lead(&leads, 0, bytes.left + 1);
+        return leads;
+    }
+    while (encoded_next_wide(bytes, &stretch))
+        mark_lead(&leads, stretch.start, stretch.end);
     buffer_clear(&stretch.text);
-    return has_wide || m->custom || (m->live && !m->sought.widened) ||
-           hs_scan(m->live ?: m->anchors, (const char *)bytes.at, (unsigned)bytes.left, 0,
-                   m->scratch, on_any, NULL) != HS_SUCCESS;
+
+    m->bytes = bytes;
+    m->leads = &leads;
+    /* Not through the sieve: a name may be stored far from its value. */
+    if (!m->sought.widened)
+        run(m, m->anchors, bytes, on_lead);
+    if (m->live)
+        run(m, m->live, bytes, on_lead);
+    m->leads = NULL;
+    leads.any |= m->live && !m->sought.widened;
+    return leads;
+}
+
+bool leads_touch(const struct leads *leads, struct cursor piece)
+{
+    size_t start = (size_t)(piece.at - leads->bytes.at);
+
+    for (size_t i = start / LEAD_GRAIN; i * LEAD_GRAIN < start + piece.left; i++)
+        if (leads->marks[i])
+            return true;
+    return false;
 }
 
 const match_list *matcher_scan_constant(struct matcher *m, struct cursor name, struct cursor value)

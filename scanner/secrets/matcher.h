@@ -51,8 +51,17 @@ const match_list *matcher_scan_constant(struct matcher *matcher, struct cursor n
 const match_list *matcher_scan_setting(struct matcher *matcher, struct cursor name,
                                        struct cursor value);
 
-/* False if no part of the bytes could hold a match by itself. It is far cheaper than the scans. */
-bool matcher_may_match(struct matcher *matcher, struct cursor bytes);
+/* Where in some bytes a match could be, however they are cut into pieces. */
+struct leads {
+    struct cursor bytes;
+    bool *marks;
+    bool any;
+};
+
+/* One pass, which is far cheaper than a scan of each piece. */
+struct leads matcher_leads(struct matcher *matcher, struct arena *arena, struct cursor bytes);
+/* False if a scan of that piece of those bytes would find nothing. */
+bool leads_touch(const struct leads *leads, struct cursor piece);
 
 /* The SHA256_SIZE bytes that key the ids of guessable values. */
 uint8_t *matcher_key(struct matcher *matcher);

@@ -9,11 +9,6 @@
 #define NAME_MOST   80
 #define SPACES_MOST 32
 
-bool name_has_byte(uint8_t byte)
-{
-    return isalnum(byte) || byte == '_' || byte == '-' || byte == '.';
-}
-
 bool name_is_well_formed(struct cursor name)
 {
     for (size_t i = 0; i < LESSER(name.left, NAME_MOST); i++)

@@ -1,6 +1,8 @@
 /* Finds secrets by the names that they are assigned to. */
 #pragma once
 
+#include <ctype.h>
+
 #include "scanner/base/cursor.h"
 
 /* What kind of text is searched. It decides how much a secret's name counts for. */
@@ -35,6 +37,10 @@ bool assignment_at(struct cursor text, size_t name_end, enum text_kind kind,
 /* The name that a value at `start` is assigned to, or nothing. */
 struct cursor name_assigned_at(struct cursor text, size_t start);
 
-bool name_has_byte(uint8_t byte);
+static inline bool name_has_byte(uint8_t byte)
+{
+    return isalnum(byte) || byte == '_' || byte == '-' || byte == '.';
+}
+
 /* True if it could be the name of a variable, and so may be shown. */
 bool name_is_well_formed(struct cursor name);

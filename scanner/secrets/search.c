@@ -3,6 +3,8 @@
 #include "scanner/base/limits.h"
 
 #define LOOKAHEAD (LIMIT_SECRET + LIMIT_SECRET_CONTEXT)
+#define OVERLAP   (LIMIT_SECRET_CONTEXT + LOOKAHEAD) /* of one window and the next */
+#define IN_PLACE  (BLOCK_SIZE / 2) /* a piece this long is not copied into the window */
 
 void search_start(struct search *search, struct tally *tally, enum text_kind kind, bool has_lines)
 {
@@ -38,27 +40,38 @@ static size_t settle(struct search *search, struct cursor window, size_t end)
     return counted;
 }
 
+/* Settles what has enough after it, and gives the part that the next window starts with. */
+static struct cursor slide(struct search *search, struct cursor window)
+{
+    size_t end = window.left - LOOKAHEAD;
+
+    count_lines(search, cursor_slice(window, settle(search, window, end), end));
+    search->origin += window.left - OVERLAP;
+    search->settled = LIMIT_SECRET_CONTEXT;
+    return cursor_from(window, window.left - OVERLAP);
+}
+
 void search_feed(struct search *search, struct cursor piece, bool last)
 {
     struct buffer *window = &search->window;
 
-    if (last && window->len == 0) {
+    if (window->len > 0 && piece.left >= IN_PLACE) {
+        buffer_append(window, piece.at, OVERLAP);
+        slide(search, buffer_view(window));
+        buffer_truncate(window, 0);
+    }
+    if (window->len == 0 && last) {
         settle(search, piece, piece.left);
         return;
     }
 
+    if (piece.left >= IN_PLACE)
+        piece = slide(search, piece);
     buffer_append(window, piece.at, piece.left);
-    if (last) {
+    if (last)
         settle(search, buffer_view(window), window->len);
-    } else if (window->len >= BLOCK_SIZE) {
-        size_t end = window->len - LOOKAHEAD;
-        size_t counted = settle(search, buffer_view(window), end);
-
-        count_lines(search, cursor_slice(buffer_view(window), counted, end));
-        buffer_drop(window, end - LIMIT_SECRET_CONTEXT);
-        search->origin += end - LIMIT_SECRET_CONTEXT;
-        search->settled = LIMIT_SECRET_CONTEXT;
-    }
+    else if (window->len >= BLOCK_SIZE)
+        buffer_drop(window, window->len - slide(search, buffer_view(window)).left);
 }
 
 void search_clear(struct search *search)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "scanner/base/limits.h"
+#include "scanner/secrets/sieve.h"
 
 #define SHORTEST_VALUE 8
 #define SHORTEST_WORD  16
@@ -111,6 +112,7 @@ void sought_add(struct sought *sought, const struct secret *secret, struct curso
     known->variable = secret->variable ? arena_string(arena, secret->variable) : NULL;
     sought->has_news = true;
     value = cursor_slice(value, 0, LONGEST_VALUE);
+    sought->slips_through |= !sieve_keeps(value, MESH_WIDE);
     add_form(sought, known, cursor_over(cursor_string(arena, value), value.left), 1);
     for (size_t width = 1; width <= 4; width *= 2) {
         struct cursor wide = widen(arena, value, width);

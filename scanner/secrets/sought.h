@@ -23,9 +23,10 @@ struct sought {
     struct arena arena;
     struct map learned;
     LIST(struct needle) needles;
-    bool widened;    /* the catalogue's anchors are among them */
-    bool overflowed; /* a value came past LIMIT_LEARNED */
-    bool has_news;   /* a value has come since the last database */
+    bool widened;       /* the catalogue's anchors are among them */
+    bool overflowed;    /* a value came past LIMIT_LEARNED */
+    bool slips_through; /* the sieve could lose one of the values */
+    bool has_news;      /* a value has come since the last database */
 
     struct arena narrowed; /* for the scan in progress */
     struct wide_run {

@@ -104,12 +104,17 @@ bool value_is_placeholder(struct cursor value)
     return is_encoded_placeholder(value);
 }
 
-bool value_is_literal_secret(struct cursor value)
+bool value_is_one_word(struct cursor value)
 {
     for (size_t i = 0; i < value.left; i++)
         if (!value_has_byte(value.at[i]))
             return false;
-    return value_is_random(value) && !value_is_placeholder(value);
+    return true;
+}
+
+bool value_is_literal_secret(struct cursor value)
+{
+    return value_is_one_word(value) && value_is_random(value) && !value_is_placeholder(value);
 }
 
 bool value_shares_piece(struct cursor value, struct cursor name)

@@ -14,6 +14,8 @@ bool value_is_placeholder(struct cursor value);
 bool value_is_literal_secret(struct cursor value);
 /* True for the characters that generated values are made of. */
 bool value_has_byte(uint8_t byte);
+/* True if it has only those. */
+bool value_is_one_word(struct cursor value);
 /* How many of its letters and digits are in no word, repetition or sequence. */
 size_t value_noise(struct cursor value);
 /* True if it looks generated, and not written. */

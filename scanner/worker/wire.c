@@ -20,14 +20,11 @@ static struct cursor take(struct wire *wire, size_t len)
 void wire_u64(struct wire *wire, uint64_t *value)
 {
     if (wire->out) {
-        uint8_t bytes[10];
-        size_t len = 0;
         uint64_t rest = *value;
 
         for (; rest >= 0x80; rest >>= 7)
-            bytes[len++] = (uint8_t)(rest | 0x80);
-        bytes[len++] = (uint8_t)rest;
-        buffer_append(wire->out, bytes, len);
+            buffer_append_byte(wire->out, (uint8_t)(rest | 0x80));
+        buffer_append_byte(wire->out, (uint8_t)rest);
         return;
     }
 

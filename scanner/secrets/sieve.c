@@ -1,0 +1,84 @@
+#include "scanner/secrets/sieve.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define CHUNK  ((size_t)64) /* bytes, a bit for each */
+#define STRIDE (8 * CHUNK)  /* within text, which is kept anyway, few chunks need a look */
+
+static bool fits(uint8_t byte, enum mesh mesh)
+{
+    return byte >= mesh && byte <= INT8_MAX;
+}
+
+static size_t run_end(struct cursor bytes, size_t at, enum mesh mesh)
+{
+    while (at < bytes.left && fits(bytes.at[at], mesh))
+        at++;
+    return at;
+}
+
+bool sieve_keeps(struct cursor bytes, enum mesh mesh)
+{
+    return bytes.left >= SIEVE_RUN && run_end(bytes, 0, mesh) == bytes.left;
+}
+
+#ifdef __SSE2__
+static inline uint64_t fitting(const uint8_t *chunk, enum mesh mesh)
+{
+    const __m128i below = _mm_set1_epi8((char)((int)mesh - 1));
+    const __m128i *parts = (const void *)chunk;
+    uint64_t bits = 0;
+
+    for (size_t i = 0; i < CHUNK / sizeof(*parts); i++)
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_loadu_si128(&parts[i]), below))
+                << i * sizeof(*parts);
+    return bits;
+}
+
+/* A bit for each byte of a chunk at which a run starts that is long enough within that chunk. */
+static inline uint64_t runs_in(const uint8_t *chunk, enum mesh mesh)
+{
+    uint64_t bits = fitting(chunk, mesh);
+
+    bits &= bits >> 1;
+    bits &= bits >> 2;
+    bits &= bits >> 4;
+    return bits & bits >> (SIEVE_RUN - 8);
+}
+
+/* The chunks overlap, so that the start of every run is whole in one of them. What is left after
+ * the last is too short to be worth the test. */
+static size_t first_run(struct cursor bytes, enum mesh mesh)
+{
+    size_t at = 0;
+
+    for (; at + CHUNK <= bytes.left; at += CHUNK - (SIEVE_RUN - 1)) {
+        uint64_t runs = runs_in(&bytes.at[at], mesh);
+
+        if (runs)
+            return at + (size_t)__builtin_ctzll(runs);
+    }
+    return at;
+}
+
+bool sieve_next(struct cursor *rest, enum mesh mesh, struct cursor *stretch)
+{
+    size_t end = STRIDE / 4;
+
+    cursor_advance(rest, first_run(*rest, mesh));
+    if (rest->left < SIEVE_RUN)
+        return false;
+    while (end + CHUNK <= rest->left && runs_in(&rest->at[end], mesh))
+        end += STRIDE;
+    return cursor_take(rest, end + CHUNK <= rest->left ? run_end(*rest, end, mesh) : rest->left,
+                       stretch);
+}
+#else
+/* A byte at a time, it would cost more than it saves. */
+bool sieve_next(struct cursor *rest, enum mesh mesh, struct cursor *stretch)
+{
+    return rest->left >= SIEVE_RUN && cursor_take(rest, rest->left, stretch);
+}
+#endif

@@ -1,0 +1,20 @@
+/* Tells the stretches that hold text from machine code and compressed data, at a tenth of the cost
+ * of a search. It looks at every byte, and loses no match: see SIEVE_RUN. */
+#pragma once
+
+#include "scanner/base/cursor.h"
+
+/* Every match has its anchor within a run of this many bytes of ASCII. The shortest is a URL with
+ * no user and a password of four. */
+#define SIEVE_RUN 11
+
+/* The lowest byte that such a run may hold. The highest is 127. */
+enum mesh {
+    MESH_WIDE = 0, /* a character may take several bytes */
+    MESH_NARROW = '\t',
+};
+
+/* Splits off a stretch that starts with the next run, and cuts none. False if there is no run. */
+bool sieve_next(struct cursor *rest, enum mesh mesh, struct cursor *stretch);
+/* True if all of it is one run. */
+bool sieve_keeps(struct cursor bytes, enum mesh mesh);
