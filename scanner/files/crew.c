@@ -13,6 +13,7 @@ struct errand {
     uint8_t *bytes;
     size_t len;
     int failure; /* that came after those bytes */
+    bool is_taken;
     bool done;
     struct channel facts;
     struct channel after; /* those of the files that the caller read next */
@@ -32,7 +33,7 @@ struct crew {
     struct errand errands[ERRANDS_MOST];
     size_t sent; /* a count of errands, like `taken` and `given` */
 
-    pthread_mutex_t lock; /* guards all that follows, and each errand's `done` */
+    pthread_mutex_t lock; /* guards all that follows, and each errand's two flags */
     pthread_cond_t more;
     pthread_cond_t progress;
     size_t taken;
@@ -71,10 +72,26 @@ static int next_of_errand(void *context, struct cursor *piece, struct error *err
                : error_set(err, errand->failure, "it was cut short");
 }
 
+/* The largest that waits, so that the last ones to be done are short, and end together. */
+static struct errand *take_errand(struct crew *crew)
+{
+    struct errand *largest = NULL;
+
+    for (size_t i = crew->given, waiting = crew->given - crew->taken++; waiting > 0;) {
+        struct errand *errand = errand_at(crew, --i);
+
+        waiting -= !errand->is_taken;
+        if (!errand->is_taken && (!largest || errand->fact.size >= largest->fact.size))
+            largest = errand;
+    }
+    largest->is_taken = true;
+    return largest;
+}
+
 /* With the lock held, which it lets go of meanwhile. */
 static void run_errand(struct crew *crew, struct content *content)
 {
-    struct errand *errand = errand_at(crew, crew->taken++);
+    struct errand *errand = take_errand(crew);
     struct error err;
 
     pthread_mutex_unlock(&crew->lock);
