@@ -44,6 +44,21 @@ void content_xattr(struct content *c, const char *name, struct cursor value)
     search_name(c, value);
 }
 
+struct begun content_put_aside(struct content *c)
+{
+    return (struct begun){MOVE(c->arena, (struct arena){0}), c->fact, c->tally};
+}
+
+void content_take_up(struct content *c, const struct begun *begun)
+{
+    c->arena = begun->arena;
+    c->fact = begun->fact;
+    c->fed = 0;
+    c->tally = begun->tally;
+    c->tally.matcher = c->reading.matcher;
+    c->tally.arena = &c->arena;
+}
+
 static bool needs_digests(struct content *c)
 {
     c->fact.file.details = &c->fact.details;

@@ -2,14 +2,15 @@
 
 #include <pthread.h>
 
+#define WORTH_HANDING (8 * KIB)
 #define FACTS_WAITING (BYTES_HANDED / 4) /* behind one errand */
 #define HANDS_MOST    6
 #define ERRANDS_MOST  256
 
 /* A file that was handed over. */
 struct errand {
-    struct arena arena;
-    struct file_fact fact;
+    struct begun file;
+    size_t weight; /* in memory */
     uint8_t *bytes;
     size_t len;
     int failure; /* that came after those bytes */
@@ -30,6 +31,7 @@ struct crew {
     struct channel *channel;
     struct hand hands[HANDS_MOST];
     size_t hired;
+    size_t most_hired;
     struct errand errands[ERRANDS_MOST];
     size_t sent; /* a count of errands, like `taken` and `given` */
 
@@ -51,6 +53,7 @@ struct crew *crew_new(struct reading reading, struct channel *channel)
     struct crew *crew = memory_check(calloc(1, sizeof(*crew)));
     crew->reading = reading;
     crew->channel = channel;
+    crew->most_hired = LESSER(reading.cpus - 1, HANDS_MOST);
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->more, NULL);
     pthread_cond_init(&crew->progress, NULL);
@@ -81,7 +84,7 @@ static struct errand *take_errand(struct crew *crew)
         struct errand *errand = errand_at(crew, --i);
 
         waiting -= !errand->is_taken;
-        if (!errand->is_taken && (!largest || errand->fact.size >= largest->fact.size))
+        if (!errand->is_taken && (!largest || errand->weight >= largest->weight))
             largest = errand;
     }
     largest->is_taken = true;
@@ -89,21 +92,21 @@ static struct errand *take_errand(struct crew *crew)
 }
 
 /* With the lock held, which it lets go of meanwhile. */
-static void run_errand(struct crew *crew, struct content *content)
+static void run_errand(struct crew *crew, struct content *content, struct channel *behind)
 {
     struct errand *errand = take_errand(crew);
     struct error err;
 
     pthread_mutex_unlock(&crew->lock);
+    errand->facts.behind = behind;
     content->channel = &errand->facts;
-    content_begin(content, &errand->fact);
+    content_take_up(content, &errand->file);
     errand->failure = content_read(content, (struct feed){next_of_errand, errand}, &err);
     content_end(content);
     free(errand->bytes);
-    arena_clear(&errand->arena);
     pthread_mutex_lock(&crew->lock);
 
-    crew->held -= errand->fact.size;
+    crew->held -= errand->weight;
     errand->done = true;
     pthread_cond_signal(&crew->progress);
 }
@@ -116,7 +119,7 @@ static void *work(void *argument)
     pthread_mutex_lock(&crew->lock);
     while (!crew->stopped) {
         if (crew->taken < crew->given) {
-            run_errand(crew, &hand->content);
+            run_errand(crew, &hand->content, NULL);
             continue;
         }
         crew->idle++;
@@ -129,60 +132,88 @@ static void *work(void *argument)
 
 static void hire(struct crew *crew)
 {
-    struct hand *hand = &crew->hands[crew->hired++];
+    struct hand *hand = &crew->hands[crew->hired];
 
     *hand = (struct hand){.crew = crew, .content.reading = crew->reading};
     hand->content.reading.matcher = matcher_copy(crew->reading.matcher);
-    if (pthread_create(&hand->thread, NULL, work, hand) != 0)
-        error_fatal("cannot start a thread");
+    if (pthread_create(&hand->thread, NULL, work, hand) == 0) {
+        crew->hired++;
+        return;
+    }
+    matcher_free(&hand->content.reading.matcher);
+    crew->most_hired = crew->hired;
 }
 
-bool crew_has_room(struct crew *crew, uint64_t size)
+static size_t weight_of(const struct content *content)
 {
+    return content->fact.size + content->arena.size;
+}
+
+bool crew_wants(struct crew *crew, const struct content *content)
+{
+    if (!crew || content->fact.size < WORTH_HANDING || content->fact.size > WHOLE_FILE)
+        return false;
     pthread_mutex_lock(&crew->lock);
-    bool has_room = crew->given - crew->sent < ERRANDS_MOST && size <= BYTES_HANDED - crew->held;
+    bool has_room =
+        crew->given - crew->sent < ERRANDS_MOST && crew->held + weight_of(content) <= BYTES_HANDED;
     pthread_mutex_unlock(&crew->lock);
     return has_room;
 }
 
-int crew_take(struct crew *crew, const struct file_fact *fact, struct feed feed, struct error *err)
+int crew_take(struct crew *crew, struct content *content, struct feed feed, struct error *err)
 {
     struct errand *errand = errand_at(crew, crew->given);
-    struct channel held = {.fd = CHANNEL_HELD, .meter = crew->channel->meter};
+    size_t size = content->fact.size;
     struct cursor piece;
     int r = 0;
 
     *errand = (struct errand){
-        .fact = *fact, .bytes = memory_check(malloc(fact->size + 1)), .facts = held, .after = held};
-    errand->fact.path = arena_string(&errand->arena, fact->path);
-    while (errand->len < fact->size && (r = feed.next(feed.context, &piece, err)) == 0 &&
+        .weight = weight_of(content),
+        .bytes = memory_check(malloc(size)),
+        .facts = {.fd = CHANNEL_HELD, .meter = crew->channel->meter},
+        .after = {.fd = CHANNEL_HELD, .meter = crew->channel->meter, .behind = crew->channel}};
+    errand->file = content_put_aside(content);
+    while (errand->len < size && (r = feed.next(feed.context, &piece, err)) == 0 &&
            piece.left > 0) {
-        piece = cursor_slice(piece, 0, fact->size - errand->len);
+        piece = cursor_slice(piece, 0, size - errand->len);
         memcpy(&errand->bytes[errand->len], piece.at, piece.left);
         errand->len += piece.left;
     }
     errand->failure = r;
 
     pthread_mutex_lock(&crew->lock);
-    crew->held += fact->size;
+    crew->held += errand->weight;
     crew->given++;
     bool all_busy = crew->idle == 0;
     pthread_cond_signal(&crew->more);
     pthread_mutex_unlock(&crew->lock);
-    if (all_busy && crew->hired < LESSER(crew->reading.cpus - 1, HANDS_MOST))
+    if (all_busy && crew->hired < crew->most_hired)
         hire(crew);
+    content->channel = &errand->after;
     return r;
 }
 
+/* With the lock held. The parent hears of the errand's headway, or would take it for a stall. */
+static void await(struct crew *crew, struct errand *errand)
+{
+    struct timespec soon;
+
+    (void)clock_gettime(CLOCK_MONOTONIC, &soon);
+    soon.tv_sec++;
+    (void)pthread_cond_clockwait(&crew->progress, &crew->lock, CLOCK_MONOTONIC, &soon);
+    if (atomic_exchange(&errand->facts.has_stirred, false))
+        channel_progress(crew->channel, 0);
+}
+
 /* With `helper`, it helps with what waits, until that errand is done. */
-static bool is_done(struct crew *crew, const struct errand *errand, struct content *helper)
+static bool is_done(struct crew *crew, struct errand *errand, struct content *helper)
 {
     pthread_mutex_lock(&crew->lock);
     while (helper && !errand->done) {
         if (crew->taken < crew->given)
-            run_errand(crew, helper);
+            run_errand(crew, helper, crew->channel);
         else
-            pthread_cond_wait(&crew->progress, &crew->lock);
+            await(crew, errand);
     }
 
     bool done = errand->done;
@@ -207,15 +238,20 @@ static void send_ready(struct crew *crew, struct content *helper)
 
 void crew_catch_up(struct crew *crew, struct content *content)
 {
-    struct channel *last = &errand_at(crew, crew->given - 1)->after;
+    if (!crew)
+        return;
 
+    struct channel *last = &errand_at(crew, crew->given - 1)->after;
     send_ready(crew, last->pending.len > FACTS_WAITING ? content : NULL);
     content->channel = crew->sent < crew->given ? last : crew->channel;
 }
 
 void crew_finish(struct crew *crew, struct content *content)
 {
+    if (!crew)
+        return;
     send_ready(crew, content);
+    content->channel = crew->channel;
 }
 
 void crew_free(struct crew **crew_to_free)

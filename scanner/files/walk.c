@@ -8,6 +8,7 @@
 
 #include "scanner/base/limits.h"
 #include "scanner/base/text.h"
+#include "scanner/files/crew.h"
 #include "scanner/files/entry.h"
 #include "scanner/files/mounts.h"
 #include "scanner/files/passes.h"
@@ -15,6 +16,7 @@
 struct walk {
     const struct walk_plan *plan;
     struct content content;
+    struct crew *crew; /* or NULL */
     struct buffer path;
     uint32_t traits; /* of the mount at hand */
     bool in_volume;  /* that is not the root's */
@@ -101,6 +103,7 @@ static struct feed from_the_start(void *file)
     return (struct feed){next_block, file};
 }
 
+/* It ends the file at hand. */
 static int read_bytes(struct walk *w, int fd, const struct statx *status)
 {
     struct open_file file = {.walk = w,
@@ -109,10 +112,13 @@ static int read_bytes(struct walk *w, int fd, const struct statx *status)
                              .size = (off_t)status->stx_size};
     struct error err;
 
+    if (!file.sparse && crew_wants(w->crew, &w->content))
+        return crew_take(w->crew, &w->content, from_the_start(&file), &err);
     w->content.encore = (struct encore){from_the_start, &file};
 
     int r = content_read(&w->content, from_the_start(&file), &err);
     w->content.encore = (struct encore){0};
+    content_end(&w->content);
     return r;
 }
 
@@ -145,7 +151,8 @@ static void describe(struct walk *w, int fd, const struct statx *status, const c
         translate_ids(w->plan->id_maps, &w->content.fact);
     if (S_ISREG(status->stx_mode) && (fd >= 0 || status->stx_size == 0))
         r = read_bytes(w, fd, status);
-    content_end(&w->content);
+    else
+        content_end(&w->content);
     if (r < 0)
         report_errno(w, -r);
 }
@@ -207,6 +214,7 @@ static void list_once(struct walk *w, DIR *folder, int depth, struct passes *pas
         buffer_printf(&w->path, "/%s", child->d_name);
         if (!visit(w, dirfd(folder), child->d_name, depth + 1, passes))
             passes_lost(passes, child->d_ino);
+        crew_catch_up(w->crew, &w->content);
         channel_progress(w->content.channel, 0);
         w->traits = traits;
         w->in_volume = in_volume;
@@ -352,10 +360,14 @@ void walk_tree(int root_fd, const struct walk_plan *plan, struct channel *channe
 
     w->plan = plan;
     w->content = (struct content){.reading = plan->reading, .channel = channel};
+    /* A recording tells each file's facts by their place in the channel. */
+    w->crew = plan->reuse ? NULL : crew_new(plan->reading, channel);
     w->traits = plan->id_maps ? traits_of_root(root_fd, plan->mounts) : 0;
     w->own_fd = plan->denial_is_answer ? -1 : entry_own_descriptors();
     if (!visit(w, root_fd, ".", 0, &passes))
         report(w, GAP_MISSING, "the root folder has been removed");
+    crew_finish(w->crew, &w->content);
+    crew_free(&w->crew);
     fd_close(&w->own_fd);
     content_clear(&w->content);
     buffer_clear(&w->path);

@@ -5,8 +5,6 @@
 #include "scanner/image/rewind.h"
 #include "scanner/image/tarstream.h"
 
-#define WORTH_HANDING (8 * KIB)
-
 struct reader {
     struct tarstream stream;
     struct content content;
@@ -42,15 +40,13 @@ static uint32_t file_type(uint8_t type)
 
 /* Handing a file over costs a copy. That pays if it must be decompressed, or if the stream waits.
  */
-static bool is_for_crew(struct reader *reader, const struct file_fact *fact)
+static bool is_for_crew(struct reader *reader)
 {
     const struct tarstream *stream = &reader->stream;
-    const struct tar *tar = &stream->tar;
 
-    return reader->crew && S_ISREG(fact->file.mode) && fact->size >= WORTH_HANDING &&
-           fact->size <= WHOLE_FILE && !tar->entry.sparse && tar->entry.xattrs.count == 0 &&
-           (compression_of(tar->block) || conveyor_is_ahead(stream->inflated ?: stream->stored)) &&
-           crew_has_room(reader->crew, fact->size);
+    return !stream->tar.entry.sparse && crew_wants(reader->crew, &reader->content) &&
+           (compression_of(stream->tar.block) ||
+            conveyor_is_ahead(stream->inflated ?: stream->stored));
 }
 
 static int read_entry(struct reader *reader, struct error *err)
@@ -72,10 +68,7 @@ static int read_entry(struct reader *reader, struct error *err)
     if (strlen(entry->path) > LIMIT_PATH || strlen(entry->link) > LIMIT_PATH)
         return error_set(err, -ENAMETOOLONG, "a path in it is over %d bytes", LIMIT_PATH);
 
-    if (reader->crew)
-        crew_catch_up(reader->crew, content);
-    if (is_for_crew(reader, &fact))
-        return crew_take(reader->crew, &fact, tar_feed(tar), err);
+    crew_catch_up(reader->crew, content);
     content->encore = (struct encore){0};
     if (reader->rewind && entry->size > WHOLE_FILE && !entry->sparse) {
         rewind_remember(reader->rewind, tar->position);
@@ -84,8 +77,11 @@ static int read_entry(struct reader *reader, struct error *err)
     content_begin(content, &fact);
     LIST_EACH(xattr, entry->xattrs)
         content_xattr(content, xattr->name, xattr->value);
-    if (S_ISREG(fact.file.mode) && !fact.hard_link)
+    if (S_ISREG(fact.file.mode) && !fact.hard_link) {
+        if (is_for_crew(reader))
+            return crew_take(reader->crew, content, tar_feed(tar), err);
         r = content_read(content, tar_feed(tar), err);
+    }
     content_end(content);
     return r;
 }
@@ -114,8 +110,7 @@ void layer_read(struct supply supply, enum algorithm stored, enum algorithm infl
     reader.rewind = rewind_new(blob, reader.stream.inflater);
     while (r == 0 && (r = tar_next(&reader.stream.tar, &err)) > 0)
         r = read_entry(&reader, &err);
-    if (reader.crew)
-        crew_finish(reader.crew, &reader.content);
+    crew_finish(reader.crew, &reader.content);
     if (r == 0)
         r = tarstream_finish(&reader.stream, &arena, &end.stored, &end.inflated, &err);
 

@@ -29,7 +29,7 @@ struct matcher {
     struct secret_format *patterns;
     size_t *latest; /* for each pattern, 1 + the index of its last match in this scan */
     uint8_t key[SHA256_SIZE];
-    bool is_copy; /* it shares `anchors`, `custom` and `patterns` */
+    bool is_copy; /* it shares the databases, the needles and `patterns` */
 
     struct cursor bytes; /* the scan in progress */
     size_t origin;       /* in those, of the stretch that Vectorscan has */
@@ -447,6 +447,8 @@ struct matcher *matcher_copy(const struct matcher *original)
     *m = (struct matcher){.policy = original->policy,
                           .anchors = original->anchors,
                           .custom = original->custom,
+                          .live = original->live,
+                          .sought = sought_view(&original->sought),
                           .shapes = shapes_new(),
                           .patterns = original->patterns,
                           .is_copy = true};
@@ -510,6 +512,8 @@ void matcher_free(struct matcher **matcher)
 
     if (!m)
         return;
+    if (m->is_copy)
+        m->live = NULL;
     matcher_forget(m);
     hs_free_scratch(m->scratch);
     if (!m->is_copy) {

@@ -24,7 +24,7 @@ struct matcher;
 
 /* The policy's names and patterns join the catalogue's. It must outlive the matcher. */
 MUST_USE int matcher_new(const struct policy *policy, struct matcher **out, struct error *err);
-/* One for another thread. It knows no learned values, and must not outlive the original. */
+/* One for another thread. The original must outlive it, and learn nothing meanwhile. */
 struct matcher *matcher_copy(const struct matcher *original);
 void matcher_free(struct matcher **matcher);
 /* Says why the policy could not use `regex`, if so. */

@@ -64,6 +64,13 @@ int sought_compile(struct sought *sought, bool widen_too, hs_database_t **out, s
                            sought->widened ? 0 : catalogue.anchor_count, out, err);
 }
 
+struct sought sought_view(const struct sought *sought)
+{
+    return (struct sought){.needles = sought->needles,
+                           .widened = sought->widened,
+                           .slips_through = sought->slips_through};
+}
+
 void sought_clear(struct sought *sought)
 {
     map_clear(&sought->learned);

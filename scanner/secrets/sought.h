@@ -45,6 +45,8 @@ MUST_USE int sought_compile(struct sought *sought, bool widen_too, hs_database_t
 /* True if the needle whose anchor ends at `end` is a secret there. */
 bool sought_confirm(struct sought *sought, struct shapes *shapes, size_t id, struct cursor bytes,
                     size_t end, enum text_kind kind, struct match *out);
+/* One that seeks the same, for another thread. It only borrows the needles. */
+struct sought sought_view(const struct sought *sought);
 /* Wipes the wide text that the last scan narrowed. */
 void sought_next_scan(struct sought *sought);
 /* Wipes the values. */

@@ -50,8 +50,11 @@ void channel_flush(struct channel *channel)
 void channel_progress(struct channel *channel, size_t bytes)
 {
     atomic_fetch_add_explicit(&channel->meter->bytes, bytes, memory_order_relaxed);
-    if (channel->fd == CHANNEL_HELD)
+    channel = channel->behind ?: channel;
+    if (channel->fd == CHANNEL_HELD) {
+        atomic_store_explicit(&channel->has_stirred, true, memory_order_relaxed);
         return;
+    }
     if (channel->pending.len == 0 && deadline_passed(channel->flushed + PULSE_MILLISECONDS)) {
         channel_begin(channel, MESSAGE_PULSE);
         channel_end(channel);

@@ -17,6 +17,9 @@ struct meter {
 
 struct channel {
     int fd; /* with CHANNEL_HELD, all stays pending */
+    /* A held one passes its progress on to this, or for another thread's sake only notes it. */
+    struct channel *behind;
+    atomic_bool has_stirred;
     struct meter *meter;
     struct buffer pending;
     struct wire wire;
