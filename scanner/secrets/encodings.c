@@ -67,6 +67,10 @@ static size_t skip_narrow(struct cursor bytes, size_t at)
  */
 static size_t find_wide(struct cursor bytes, size_t at)
 {
+    struct cursor rest = cursor_from(bytes, at);
+
+    /* Most text has no zero at all. */
+    at += cursor_until(&rest, '\0').left / WIDE_STRIDE * WIDE_STRIDE;
     for (at = skip_narrow(bytes, at); at + sizeof(uint64_t) <= bytes.left; at += WIDE_STRIDE) {
         uint64_t word = 0;
 
