@@ -23,6 +23,12 @@ struct decoder {
     int failure;
     struct error why;
 
+    uint64_t written;     /* before the block at hand */
+    bool leaves_sum;      /* of the frame at hand */
+    struct gzip_sum *sum; /* NULL in a copy */
+    uint8_t trailer[GZIP_TRAILER_SIZE];
+    size_t trailer_len;
+
     ZSTD_DStream *zstd;
     lzma_stream xz;
     bz_stream bzip2;
@@ -83,6 +89,14 @@ void decoder_start(struct decoder *d, struct intake *input, enum compression com
     d->frames_done = d->ahead = 0;
     d->sound_start = d->sound_end = input->position;
     d->failure = 0;
+    d->written = d->trailer_len = 0;
+    d->leaves_sum = false;
+}
+
+void decoder_leave_sum(struct decoder *d, struct gzip_sum *sum)
+{
+    d->leaves_sum = true;
+    d->sum = sum;
 }
 
 bool decoder_start_zlib(struct decoder *d, struct intake *input)
@@ -106,7 +120,7 @@ static void open_frame(struct decoder *d)
         isal_inflate_init(&d->deflate);
         isal_gzip_header_init(&d->header);
         /* isal_inflate forgets a header that spans two blocks, so that is read apart. */
-        d->deflate.crc_flag = d->in_header ? ISAL_GZIP_NO_HDR_VER : ISAL_DEFLATE;
+        d->deflate.crc_flag = d->in_header && !d->leaves_sum ? ISAL_GZIP_NO_HDR_VER : ISAL_DEFLATE;
     } else if (d->compression == COMPRESSION_ZSTD) {
         d->zstd = d->zstd ?: memory_check(ZSTD_createDStream());
         ready = !ZSTD_isError(ZSTD_initDStream(d->zstd));
@@ -131,6 +145,25 @@ static int too_wide(struct error *err)
     return error_set(err, -EFBIG, "it takes over %zu MiB to decompress", LIMIT_WINDOW / MIB);
 }
 
+/* It starts with the whole bytes that ISA-L has read ahead, which are never more. */
+static void step_trailer(struct decoder *d, struct step *step)
+{
+    struct inflate_state *state = &d->deflate;
+
+    for (int32_t bit = state->read_in_length % 8; bit < state->read_in_length; bit += 8)
+        d->trailer[d->trailer_len++ % GZIP_TRAILER_SIZE] = (uint8_t)(state->read_in >> bit);
+    state->read_in_length = 0;
+    for (; d->trailer_len < GZIP_TRAILER_SIZE && step->in.left > 0; cursor_advance(&step->in, 1))
+        d->trailer[d->trailer_len++] = step->in.at[0];
+
+    d->in_frame = d->leaves_sum = d->trailer_len < GZIP_TRAILER_SIZE;
+    if (d->in_frame || !d->sum)
+        return;
+    memcpy(d->sum->trailer, d->trailer, sizeof(d->trailer));
+    d->sum->length = d->written + step->used;
+    atomic_store(&d->sum->is_stated, true);
+}
+
 static int step_deflate(struct decoder *d, struct step *step, struct error *err)
 {
     struct inflate_state *state = &d->deflate;
@@ -145,17 +178,18 @@ static int step_deflate(struct decoder *d, struct step *step, struct error *err)
         d->in_header = r != ISAL_DECOMP_OK;
         if (d->frames_done == 0)
             d->sound_start = d->input->position + step->in.left - state->avail_in;
-    } else {
+    } else if (state->block_state != ISAL_BLOCK_FINISH) {
         r = isal_inflate(state);
         d->in_frame = r != ISAL_DECOMP_OK || state->block_state != ISAL_BLOCK_FINISH;
     }
     moved(step, state->avail_in, state->avail_out);
+    if (d->leaves_sum && r == ISAL_DECOMP_OK && state->block_state == ISAL_BLOCK_FINISH)
+        step_trailer(d, step);
 
     if (r == ISAL_DECOMP_OK || r == ISAL_END_INPUT)
         return 0;
     return error_set(err, -EBADMSG,
-                     r == ISAL_INCORRECT_CHECKSUM ? "its gzip checksum is wrong"
-                                                  : "its gzip data is damaged");
+                     r == ISAL_INCORRECT_CHECKSUM ? GZIP_SUM_WRONG : "its gzip data is damaged");
 }
 
 static int step_zstd(struct decoder *d, struct step *step, struct error *err)
@@ -277,6 +311,7 @@ int decoder_fill(void *decoder, uint8_t *block, size_t size, size_t *filled, str
             r = error_set(err, -EBADMSG, "it is truncated");
     }
     *filled = step.used;
+    d->written += step.used;
     return r;
 }
 
@@ -313,5 +348,6 @@ void decoder_copy(struct decoder *to, const struct decoder *from, struct intake 
 
     *to = *from;
     to->input = input;
+    to->sum = NULL;
     to->block = block;
 }

@@ -1,6 +1,7 @@
 /* Decompresses an intake's bytes: deflate with ISA-L, zstd, xz and bzip2. */
 #pragma once
 
+#include "scanner/archive/gzip_sum.h"
 #include "scanner/base/intake.h"
 
 enum compression {
@@ -29,6 +30,8 @@ void decoder_start(struct decoder *decoder, struct intake *input, enum compressi
                    enum frames frames);
 /* Steps over zlib's header, and starts on the deflate data. False if there is no such header. */
 bool decoder_start_zlib(struct decoder *decoder, struct intake *input);
+/* Just after a start on gzip. Whoever takes the output must then give it all to gzip_sum_check. */
+void decoder_leave_sum(struct decoder *decoder, struct gzip_sum *sum);
 
 /* Fills the block, and sets how much it filled, on failure too. Less than `size` is the end.
  * -EFBIG if it would take more memory than LIMIT_WINDOW. */

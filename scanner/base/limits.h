@@ -115,7 +115,8 @@ size_t limit_lowered(const char *variable, size_t limit);
 /* Working sizes. They shape speed and memory, and never a result. */
 #define BLOCK_SIZE      (256 * KIB)
 #define HOLE_FED        (64 * KIB)
-#define BLOCKS_QUEUED   16
+#define BLOCKS_QUEUED   8
+#define BLOCKS_INFLATED 32
 #define WHOLE_STREAM    MIB        /* what a compressed file holds is held up to this size */
 #define BYTES_HANDED    (8 * MIB)  /* of files that wait for a thread to search them */
 #define STREAMS_WAITING (32 * MIB) /* of a capture, that wait to be searched */

@@ -141,7 +141,7 @@ static int take_passing(struct store *store, struct tar *tar, struct member *mem
 
     enum algorithm named =
         digest_label_algorithm(blob_name_digest(&store->arena, member->blob.name));
-    struct supply supply = {fill_from_member, &passing};
+    struct supply supply = {.fill = fill_from_member, .context = &passing};
     if (store->cache &&
         cache_has(store->cache, cache_hint(&store->arena, member->blob.name, member->blob.size)))
         layer_pass(supply, named ?: ALGORITHM_SHA256, channel);

@@ -17,7 +17,7 @@ struct conveyor {
     pthread_mutex_t lock; /* guards all that follows */
     pthread_cond_t more;
     pthread_cond_t room;
-    size_t sizes[BLOCKS_QUEUED];
+    size_t sizes[BLOCKS_INFLATED];
     /* Counts of blocks. A block is free again once it is both digested and returned. */
     size_t filled;
     size_t digested;
@@ -117,7 +117,7 @@ static void *run_digester(void *argument)
 struct conveyor *conveyor_start(struct supply supply, enum algorithm algorithm, size_t threads)
 {
     struct conveyor *c = memory_check(malloc(sizeof(*c)));
-    size_t capacity = threads > 0 ? BLOCKS_QUEUED : 1;
+    size_t capacity = threads == 0 ? 1 : supply.sets_pace ? BLOCKS_INFLATED : BLOCKS_QUEUED;
 
     *c = (struct conveyor){.supply = supply,
                            .algorithm = algorithm,
@@ -184,7 +184,7 @@ int conveyor_next(struct conveyor *c, struct cursor *block, struct error *err)
 bool conveyor_is_ahead(struct conveyor *c)
 {
     pthread_mutex_lock(&c->lock);
-    bool is_ahead = c->filled - c->returned > BLOCKS_QUEUED / 2;
+    bool is_ahead = c->filled - c->returned > c->capacity / 4;
     pthread_mutex_unlock(&c->lock);
     return is_ahead;
 }

@@ -10,6 +10,7 @@ struct supply {
      * It runs on the conveyor's own thread, if that has one. */
     int (*fill)(void *context, uint8_t *block, size_t size, size_t *filled, struct error *err);
     void *context;
+    bool sets_pace; /* time that it waits is lost, so it gets a longer ring */
 };
 
 struct conveyor;

@@ -4,7 +4,7 @@
 
 /* The inflating is at most a ring ahead of its reader. So the mark that the reader may ask for was
  * made before the block that it holds, and is not made anew meanwhile: it takes no lock. */
-#define MARK_STRIDE (BLOCKS_QUEUED * BLOCK_SIZE / 2)
+#define MARK_STRIDE (BLOCKS_INFLATED * BLOCK_SIZE / 2)
 #define MARKS       4
 
 struct inflater {
@@ -44,6 +44,11 @@ void inflater_free(struct inflater **inflater)
     free(in);
 }
 
+void inflater_leave_sum(struct inflater *inflater, struct gzip_sum *sum)
+{
+    decoder_leave_sum(inflater->decoder, sum);
+}
+
 bool inflater_has_marks(const struct inflater *inflater)
 {
     return inflater->compression == COMPRESSION_GZIP;
@@ -75,7 +80,7 @@ static int fill(void *context, uint8_t *block, size_t size, size_t *filled, stru
 
 struct supply inflater_supply(struct inflater *inflater)
 {
-    return (struct supply){fill, inflater};
+    return (struct supply){fill, inflater, .sets_pace = true};
 }
 
 enum compression compression_at(int fd, uint64_t offset)

@@ -11,6 +11,8 @@ struct inflater;
 
 struct inflater *inflater_new(struct conveyor *input, enum compression compression);
 void inflater_free(struct inflater **inflater);
+/* Before its supply is used. See decoder_leave_sum. */
+void inflater_leave_sum(struct inflater *inflater, struct gzip_sum *sum);
 /* Gives every gzip member or other frame in turn, as one stream. */
 struct supply inflater_supply(struct inflater *inflater);
 

@@ -42,7 +42,7 @@ static int fill_from_span(void *context, uint8_t *block, size_t size, size_t *fi
 
 struct supply span_supply(struct span *span)
 {
-    return (struct supply){fill_from_span, span};
+    return (struct supply){.fill = fill_from_span, .context = span};
 }
 
 struct span supply_span(struct supply supply)

@@ -15,6 +15,8 @@ struct tarstream {
     struct conveyor *stored;
     struct inflater *inflater;
     struct conveyor *inflated; /* NULL if `stored` is the tar itself */
+    bool is_gzip;
+    struct gzip_sum sum; /* the inflating sets the pace, so the caller works this out */
     struct tar tar;
 };
 

@@ -30,8 +30,9 @@ static void the_digest_covers_every_byte_even_those_not_borrowed(void **state)
         AUTO_ARENA struct arena arena = {0};
         struct counter counter = {.total = totals[i]};
         AUTO(conveyor_free)
-        struct conveyor *conveyor = conveyor_start((struct supply){count_up, &counter},
-                                                   ALGORITHM_SHA256, threads_of(state));
+        struct conveyor *conveyor =
+            conveyor_start((struct supply){.fill = count_up, .context = &counter}, ALGORITHM_SHA256,
+                           threads_of(state));
         struct cursor whole = cursor_over(arena_alloc(&arena, totals[i]), 0);
         const char *label = NULL;
         struct error err;
@@ -47,8 +48,8 @@ static void a_failure_comes_after_the_bytes_before_it(void **state)
 {
     struct counter counter = {.total = 2 * BLOCK_SIZE + 5, .result = -EIO};
     AUTO(conveyor_free)
-    struct conveyor *conveyor =
-        conveyor_start((struct supply){count_up, &counter}, ALGORITHM_NONE, threads_of(state));
+    struct conveyor *conveyor = conveyor_start(
+        (struct supply){.fill = count_up, .context = &counter}, ALGORITHM_NONE, threads_of(state));
     struct cursor block;
     struct error err;
     size_t seen = 0;
@@ -66,7 +67,8 @@ static void an_endless_supply_is_held_to_the_ring_and_can_be_stopped(void **stat
 {
     struct counter counter = {.total = SIZE_MAX};
     struct conveyor *conveyor =
-        conveyor_start((struct supply){count_up, &counter}, ALGORITHM_SHA256, threads_of(state));
+        conveyor_start((struct supply){.fill = count_up, .context = &counter}, ALGORITHM_SHA256,
+                       threads_of(state));
 
     assert_int_equal(conveyor_peek(conveyor).left, BLOCK_SIZE);
     usleep(200 * 1000); /* time to overrun, if it could */
