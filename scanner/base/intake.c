@@ -11,7 +11,7 @@ struct cursor feed_hole(uint64_t len)
 
 void intake_open(struct intake *in, struct feed feed, uint64_t size)
 {
-    if (in->joined.len > WHOLE_FILE + BLOCK_SIZE)
+    if (in->joined.capacity > 2 * WHOLE_STREAM)
         buffer_clear(&in->joined);
     in->feed = feed;
     in->unfed = size;

@@ -118,7 +118,7 @@ size_t limit_lowered(const char *variable, size_t limit);
 #define BLOCKS_QUEUED   8
 #define BLOCKS_INFLATED 32
 #define WHOLE_STREAM    MIB        /* what a compressed file holds is held up to this size */
-#define BYTES_HANDED    (8 * MIB)  /* of files that wait for a thread to search them */
+#define BYTES_HANDED    (6 * MIB)  /* of files that wait for a thread to search them */
 #define STREAMS_WAITING (32 * MIB) /* of a capture, that wait to be searched */
 #define WHOLE_FILE      (8 * MIB)  /* a file up to this size is held, and digested only on need */
 

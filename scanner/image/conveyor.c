@@ -4,6 +4,8 @@
 
 #include "scanner/base/limits.h"
 
+#define ROOM_OFFERED (BLOCKS_QUEUED / 2)
+
 struct conveyor {
     struct supply supply;
     enum algorithm algorithm;
@@ -42,7 +44,7 @@ static size_t blocks_in_use(const struct conveyor *c)
 /* Waking the filler for several blocks at once saves switches between threads. */
 static void offer_room(struct conveyor *c)
 {
-    if (blocks_in_use(c) <= c->capacity / 2 || c->ended)
+    if (blocks_in_use(c) + ROOM_OFFERED <= c->capacity || c->ended)
         pthread_cond_broadcast(&c->room);
 }
 

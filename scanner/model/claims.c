@@ -13,9 +13,9 @@ static void pack(struct buffer *out, const struct claim *claim, const char *prev
 
     while (shared < UINT8_MAX && previous[shared] && previous[shared] == claim->path[shared])
         shared++;
-    buffer_append(out, &shared, 1);
+    buffer_append_byte(out, shared);
     buffer_append(out, claim->path + shared, strlen(claim->path + shared) + 1);
-    buffer_append(out, &form, 1);
+    buffer_append_byte(out, form);
     if (claim->digest)
         buffer_append(out, claim->digest, digest_size(claim->algorithm));
     if (claim->size) {
