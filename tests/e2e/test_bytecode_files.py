@@ -116,3 +116,9 @@ def test_bytecode_that_cannot_be_parsed_is_searched_as_it_is(audit):
     cases["trailed"] = bytecode("") + token(seed=2).encode()
     got = audit(image([folder("app", 0o700)] + [file(f"app/{n}.pyc", b) for n, b in cases.items()]))
     assert got.paths("secret-in-file") == ["/app/cut.pyc", "/app/deep.pyc", "/app/trailed.pyc"]
+
+
+def test_a_short_name_counts_though_no_text_is_stored_near_it(audit):
+    names = "".join(f"é{n} = {n}\n" for n in range(200, 300))
+    got = audit(image([file("a.pyc", bytecode(f"{names}TOKEN = {RANDOM[0]!r}\né = 1\n{names}"))]))
+    assert [place["variable"] for place in got.locations("secret-in-file")] == ["TOKEN"]

@@ -77,6 +77,20 @@ def test_each_example_is_one_secret_in_text_binaries_and_bytecode(audit):
         assert finding["message"] == f"{FORMATS[kind]['title']} in 3 places"
 
 
+def test_each_example_is_found_amid_bytes_that_are_no_text(kinds):
+    """So is the shortest match that there can be, at each alignment."""
+
+    def amid(texts):
+        return b"".join(b"\xff" * (300 + n) + text.encode() for n, text in enumerate(texts)) + (
+            b"\xff" * 300
+        )
+
+    texts = {kind: amid(token(kind, seed) for seed in SEEDS) for kind in FORMATS}
+    texts["short"] = amid(f"a://:q{n:02}Z@h" for n in range(20))
+    expected = {kind: [kind] * len(SEEDS) for kind in FORMATS}
+    assert kinds(texts) == expected | {"short": ["url-password"] * 20}
+
+
 def test_no_near_miss_is_found(kinds):
     found = kinds({kind: "\n".join(near_miss(kind, n) for n in SEEDS) for kind in FORMATS})
     assert {kind: set(kinds) for kind, kinds in found.items()} == {"aws-secret-key": {"by name"}}

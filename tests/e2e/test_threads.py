@@ -4,15 +4,18 @@ import bz2
 import gzip
 import os
 import random
+import resource
 import subprocess
+import zlib
 from pathlib import Path
 
 import imagekit as kit
 import pytest
 from engines import wait_until
 from imagekit import file, hardlink, whiteout
+from sandboxes import HARDENED
 from support import ACCOUNTS, BINARY, NO_ENGINES, dpkg_package, image, need_root
-from support import report, sbx, token
+from support import fill, report, sbx, token
 
 PACKINGS = {
     "plain": bytes,
@@ -43,6 +46,66 @@ def test_the_report_does_not_depend_on_the_count_of_cpus(cut, save):
     assert "/3/b.py" in alone.paths("secret-in-file") and bool(alone["gaps"]) == bool(cut)
     for jobs in (2, 8):
         assert report("--image", path, "--jobs", jobs).text == alone.text
+
+
+def busy_folder(path):
+    """Each file has a secret in its name and in an attribute, too."""
+    files = {header.name: data for header, data in ACCOUNTS}
+    for n, (_, data) in enumerate(entry for entry in busy_layer() if len(entry[1]) > 9000):
+        files[f"{n % 7}/{token(seed=100 + n)}"] = data
+    root = kit.write_folder(path, files)
+    for n, name in enumerate(list(files)[len(ACCOUNTS) :]):
+        os.setxattr(root / name, "user.note", token(seed=200 + n).encode())
+    return root
+
+
+def test_a_folders_report_does_not_depend_on_the_count_of_cpus(tmp_path):
+    root = busy_folder(tmp_path / "root")
+    alone = report("--rootfs", root, "--jobs", 1)
+    assert len(alone.findings("secret-in-file")) > 200
+    for jobs in (2, 8):
+        assert report("--rootfs", root, "--jobs", jobs).text == alone.text
+
+
+def test_a_folder_is_read_whole_where_no_thread_may_start(open_folder):
+    """The user may have the scanner and its worker, and nothing more."""
+    need_root()
+    user = random.randrange(1 << 20, 1 << 30)
+    arguments = "--rootfs", busy_folder(open_folder / "root"), "--jobs=4"
+    cramped = report(
+        *arguments,
+        binary=open_folder / "sbx-audit",
+        user=user,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NPROC, (2, 2)),
+    )
+    assert (cramped["gaps"], cramped["findings"]) == ([], report(*arguments)["findings"])
+
+
+@pytest.mark.parametrize("shape", ["{32:hex}", "7{8:alnum}", "{6:alnum}€{6:alnum}"])
+@pytest.mark.parametrize("memory", [[], ["--no-memory"]])
+def test_every_thread_seeks_a_learned_value_amid_noise(shape, memory, start):
+    value = fill(shape)
+    sandbox = start(HARDENED, env={"DB_PASSWORD": value})
+    for n in range(15):
+        noise = b"\xff" * (50_000 + n)
+        Path(f"/proc/{sandbox.pid}/root/opt/{n}").write_bytes(noise + value.encode() + noise)
+    got = sandbox.audit("--jobs=4", *memory)
+    assert set(got.paths("secret-in-file")) == {f"/opt/{n}" for n in range(15)}
+
+
+@pytest.mark.parametrize("packing", ["gzip", "members"])
+def test_a_wrong_checksum_is_a_gap_though_the_digests_hold(packing, save):
+    def spoiled(data):
+        whole = PACKINGS[packing](data)
+        first = zlib.decompressobj(31)
+        first.decompress(whole)
+        at = len(whole) - len(first.unused_data) - 6
+        return whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
+
+    path = save(kit.oci_members(image(busy_layer()), spoiled))
+    alone = report("--image", path, "--jobs", 1)
+    assert "gzip checksum" in alone["gaps"][0]["reason"]
+    assert report("--image", path, "--jobs", 4).text == alone.text
 
 
 @pytest.mark.parametrize("packing", PACKINGS)

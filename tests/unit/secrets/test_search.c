@@ -82,13 +82,14 @@ static void spell(struct buffer *out, const struct shape *shape, uint64_t *seed)
     buffer_puts(out, shape->after);
 }
 
-/* Anywhere, or across the end of the first window, or across the line up to which that is settled.
- */
+/* Anywhere, or across the end of a window, or across the line up to which that is settled. A long
+ * block has a window of its own, and another bridges to it. */
 static size_t choose_offset(uint64_t *seed, size_t block, size_t len)
 {
     size_t window = (BLOCK_SIZE + block - 1) / block * block;
     size_t edges[] = {len + draw(seed, STREAM_SIZE - 2 * len), window,
-                      window - LIMIT_SECRET - LIMIT_SECRET_CONTEXT};
+                      window - LIMIT_SECRET - LIMIT_SECRET_CONTEXT, window + LIMIT_SECRET_CONTEXT,
+                      window + LIMIT_SECRET + 2 * LIMIT_SECRET_CONTEXT};
 
     return edges[draw(seed, LENGTH(edges))] - draw(seed, len + 1);
 }
@@ -104,13 +105,13 @@ static void a_random_secret_is_found_once_at_any_offset_and_block_size(void **st
     struct error err;
 
     assert_int_equal(matcher_new(&policy, &matcher, &err), 0);
-    for (uint64_t seed = 1, round = 0; round < 120; round++) {
+    for (uint64_t seed = 1, round = 0; round < 240; round++) {
         AUTO_ARENA struct arena arena = {0};
         AUTO_BUFFER struct buffer text = {0};
         AUTO(tally_clear) struct tally alone = {.matcher = matcher, .arena = &arena};
         AUTO(tally_clear) struct tally tally = {.matcher = matcher, .arena = &arena};
         const struct shape *shape = &shapes[draw(&seed, LENGTH(shapes))];
-        size_t block = 16 + draw(&seed, (size_t)1 << draw(&seed, 19));
+        size_t block = 16 + draw(&seed, (size_t)1 << (round % 2 ? 18 : draw(&seed, 19)));
 
         spell(&text, shape, &seed);
         tally_add_text(&alone, buffer_view(&text), TEXT_ANY);
