@@ -30,29 +30,42 @@ static void put_literal(struct buffer *out, struct cursor bytes)
     buffer_puts(out, "\",");
 }
 
-/* `format` is the C for its format, or NULL for a name, which may be in any case. */
-static void add_anchor(struct compiler *c, const char *text, const char *format)
+/* `format` is the C for its format, or NULL for a name. */
+static void add_anchor(struct compiler *c, const char *text, const char *format, bool caseless)
 {
     LIST_PUSH(&c->arena, c->anchors,
-              (struct anchor){.text = text, .len = strlen(text), .caseless = !format});
+              (struct anchor){.text = text, .len = strlen(text), .caseless = caseless});
     buffer_puts(&c->anchor_rows, "{");
     put_literal(&c->anchor_rows, cursor_of(text));
-    buffer_printf(&c->anchor_rows, "%zu, %s, %d},\n", strlen(text), format ?: "NULL", !format);
+    buffer_printf(&c->anchor_rows, "%zu, %s, %d},\n", strlen(text), format ?: "NULL", caseless);
 }
 
-/* API_KEY is also written api-key, api.key and apiKey. */
+/* "pass" alone is everywhere, so without its joint _PASS needs a capital: dbPASS or dbPass. */
+static void add_capitals(struct compiler *c, const char *word)
+{
+    char *capitalized = arena_string(&c->arena, word);
+
+    for (size_t i = 1; word[i]; i++)
+        capitalized[i] = (char)tolower((uint8_t)word[i]);
+    add_anchor(c, word, NULL, false);
+    add_anchor(c, capitalized, NULL, false);
+}
+
+/* API_KEY is also written api-key, api.key and apiKey, in any case. */
 static void add_spellings(struct compiler *c, const char *name)
 {
     static const char *const joints[] = {"-", ".", ""};
 
-    add_anchor(c, name, NULL);
+    add_anchor(c, name, NULL, true);
     for (size_t i = 0; i < LENGTH(joints) && strchr(name, '_'); i++) {
         string_list words = {0};
 
         for (struct cursor rest = cursor_of(name); rest.left > 0;)
             LIST_PUSH(&c->arena, words, cursor_string(&c->arena, cursor_until(&rest, '_')));
-        if (joints[i][0] || name[0] != '_') /* "pass" alone is everywhere */
-            add_anchor(c, text_join(&c->arena, &words, joints[i]), NULL);
+        if (joints[i][0] || name[0] != '_')
+            add_anchor(c, text_join(&c->arena, &words, joints[i]), NULL, true);
+        else
+            add_capitals(c, name + 1);
     }
 }
 
@@ -133,7 +146,8 @@ static int put_format(struct compiler *c, const struct yaml *row)
 
     const struct yaml *anchors = yaml_get(row, "anchors");
     LIST_EACH(anchor, anchors->items)
-        add_anchor(c, (*anchor)->text, arena_printf(&c->arena, "&formats[%zu]", c->format_count));
+        add_anchor(c, (*anchor)->text, arena_printf(&c->arena, "&formats[%zu]", c->format_count),
+                   false);
     c->format_count++;
     return 0;
 }

@@ -73,7 +73,8 @@ static int on_anchor(unsigned id, unsigned long long from, unsigned long long to
 
     const struct anchor *anchor = &catalogue.anchors[id];
     if (!anchor->format) {
-        if (m->kind < TEXT_SETTINGS)
+        /* In a binary, strings run together, so a capital alone starts no name. */
+        if (m->kind < TEXT_SETTINGS && (anchor->caseless || m->kind >= TEXT_PLAIN))
             try_name(m, to);
     } else if (shape_at(m->shapes, anchor->format, m->bytes, to - anchor->len, m->kind, &value)) {
         add_match(m, anchor->format, value, (struct cursor){0});
@@ -288,7 +289,6 @@ struct leads matcher_leads(struct matcher *m, struct arena *arena, struct cursor
     if (m->live)
         run(m, m->live, bytes, on_lead);
     m->leads = NULL;
-    leads.any |= m->live && !m->sought.widened;
     return leads;
 }
 

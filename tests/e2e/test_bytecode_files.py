@@ -122,3 +122,12 @@ def test_a_short_name_counts_though_no_text_is_stored_near_it(audit):
     names = "".join(f"é{n} = {n}\n" for n in range(200, 300))
     got = audit(image([file("a.pyc", bytecode(f"{names}TOKEN = {RANDOM[0]!r}\né = 1\n{names}"))]))
     assert [place["variable"] for place in got.locations("secret-in-file")] == ["TOKEN"]
+
+
+@pytest.mark.parametrize("name", ["dbPass", "dbPASS", "userPwd", "bypass", "OLDPWD"])
+def test_a_capital_may_stand_for_a_names_joint_with_no_other_name_about(name, audit):
+    source = f"{name} = {RANDOM[0]!r}"
+    binary = file("a.so", f"\0\0{name}={RANDOM[1]}\0")
+    got = audit(image([file("a.pyc", bytecode(source)), file("a.js", source), binary]))
+    expected = [] if name in ("bypass", "OLDPWD") else ["/a.js", "/a.pyc"]
+    assert got.paths("secret-in-file") == expected
