@@ -34,7 +34,7 @@ size_t base64_span(struct cursor text)
 
 bool base64_decode(struct cursor text, struct buffer *out)
 {
-    uint8_t batch[BATCH];
+    uint8_t batch[BATCH] = {0};
     size_t len = 0;
     size_t at = 0;
     unsigned pending = 0;

@@ -78,13 +78,17 @@ static int next_of_errand(void *context, struct cursor *piece, struct error *err
 /* The largest that waits, so that the last ones to be done are short, and end together. */
 static struct errand *take_errand(struct crew *crew)
 {
-    struct errand *largest = NULL;
+    size_t at = crew->given - 1;
 
-    for (size_t i = crew->given, waiting = crew->given - crew->taken++; waiting > 0;) {
-        struct errand *errand = errand_at(crew, --i);
+    while (errand_at(crew, at)->is_taken)
+        at--;
 
-        waiting -= !errand->is_taken;
-        if (!errand->is_taken && (!largest || errand->weight >= largest->weight))
+    struct errand *largest = errand_at(crew, at);
+    for (size_t others = crew->given - ++crew->taken; others > 0;) {
+        struct errand *errand = errand_at(crew, --at);
+
+        others -= !errand->is_taken;
+        if (!errand->is_taken && errand->weight >= largest->weight)
             largest = errand;
     }
     largest->is_taken = true;

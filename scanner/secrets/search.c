@@ -4,7 +4,6 @@
 
 #define LOOKAHEAD (LIMIT_SECRET + LIMIT_SECRET_CONTEXT)
 #define OVERLAP   (LIMIT_SECRET_CONTEXT + LOOKAHEAD) /* of one window and the next */
-#define IN_PLACE  (BLOCK_SIZE / 2) /* a piece this long is not copied into the window */
 
 void search_start(struct search *search, struct tally *tally, enum text_kind kind, bool has_lines)
 {
@@ -51,11 +50,18 @@ static struct cursor slide(struct search *search, struct cursor window)
     return cursor_from(window, window.left - OVERLAP);
 }
 
+/* A long piece is not copied, but is a window of its own, with a short one that bridges to it. Not
+ * where values may be in base64, since one that starts before its window is not decoded. */
+static bool is_a_window(const struct search *search, struct cursor piece)
+{
+    return piece.left >= BLOCK_SIZE / 2 && search->kind < TEXT_CONFIG;
+}
+
 void search_feed(struct search *search, struct cursor piece, bool last)
 {
     struct buffer *window = &search->window;
 
-    if (window->len > 0 && piece.left >= IN_PLACE) {
+    if (window->len > 0 && is_a_window(search, piece)) {
         buffer_append(window, piece.at, OVERLAP);
         slide(search, buffer_view(window));
         buffer_truncate(window, 0);
@@ -65,7 +71,7 @@ void search_feed(struct search *search, struct cursor piece, bool last)
         return;
     }
 
-    if (piece.left >= IN_PLACE)
+    if (is_a_window(search, piece))
         piece = slide(search, piece);
     buffer_append(window, piece.at, piece.left);
     if (last)

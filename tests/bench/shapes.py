@@ -25,8 +25,7 @@ class Shape:
     name: str
     make: Maker
     size: int  # the larger of the two
-    # Memory is held to so much for each "file", and to none for a "byte". For a "source", which has
-    # digests too, it is only shown.
+    # Memory is held to so much for each "file", and to none for a "byte".
     unit: str = ""
 
 
@@ -154,8 +153,8 @@ def flows(place: Path, count: int, binary: str) -> list[str]:
 SHAPES = [
     Shape("files", plain_files, 300_000, "file"),
     Shape("files that dpkg lists", packaged_files, 300_000, "file"),
-    Shape("sources that dpkg lists", packaged_sources, 100_000, "source"),
-    Shape("sources that are findings", stray_sources, 100_000, "source"),
+    Shape("sources that dpkg lists", packaged_sources, 100_000, "file"),
+    Shape("sources that are findings", stray_sources, 100_000, "file"),
     Shape("pieces of 66 kB in a file", many_bytes, 6_000, "byte"),
     Shape("names in one folder", one_folder, 1_000_000, "file"),
     Shape("colliding names", colliding_names, 200_000),

@@ -1,3 +1,5 @@
+#include <openssl/evp.h>
+
 #include "scanner/base/limits.h"
 #include "scanner/secrets/search.h"
 #include "tests/unit/unit.h"
@@ -132,5 +134,29 @@ static void a_random_secret_is_found_once_at_any_offset_and_block_size(void **st
     }
 }
 
+static void a_long_value_in_base64_is_decoded_across_two_blocks(void **state)
+{
+    AUTO_FREE char *stream = memory_check(malloc(2 * BLOCK_SIZE));
+    AUTO(search_clear) struct search search = {0};
+    AUTO(matcher_free) struct matcher *matcher = NULL;
+    AUTO_ARENA struct arena arena = {0};
+    struct policy policy = {0};
+    char plain[8 * KIB];
+    uint64_t seed = 1;
+
+    assert_int_equal(matcher_new(&policy, &matcher, &(struct error){0}), 0);
+    plant(memset(plain, ' ', sizeof(plain)), &seed, sizeof(plain) - 100);
+    memset(stream, '\n', 2 * BLOCK_SIZE);
+    stream[BLOCK_SIZE - 100] = '=';
+    EVP_EncodeBlock((uint8_t *)&stream[BLOCK_SIZE - 99], (uint8_t *)plain, sizeof(plain));
+
+    AUTO(tally_clear) struct tally tally = {.matcher = matcher, .arena = &arena};
+    search_start(&search, &tally, TEXT_CONFIG, true);
+    search_feed(&search, cursor_over(stream, BLOCK_SIZE), false);
+    search_feed(&search, cursor_over(&stream[BLOCK_SIZE], BLOCK_SIZE), true);
+    assert_int_equal(tally.secrets.count, 1);
+}
+
 RUN(TEST(a_secret_is_found_once_however_the_stream_is_cut),
+    TEST(a_long_value_in_base64_is_decoded_across_two_blocks),
     TEST(a_random_secret_is_found_once_at_any_offset_and_block_size))
