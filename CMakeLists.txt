@@ -28,6 +28,8 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 PCRE2_CODE_UNIT_WIDTH=8
 # Tables of functions share one signature, so unused parameters are the rule.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla -Wno-unused-parameter -fstack-protector-strong)
+# Nothing here is a shared library, so a function may be inlined though it is not static.
+add_compile_options(-fno-semantic-interposition -fno-plt)
 add_link_options(-pie LINKER:-z,relro,-z,now LINKER:--as-needed)
 if(SBX_WERROR)
     add_compile_options(-Werror)

@@ -263,8 +263,10 @@ static int on_lead(unsigned id, unsigned long long from, unsigned long long to, 
                    void *context)
 {
     struct matcher *m = context;
+    const struct anchor *anchor = id < catalogue.anchor_count ? &catalogue.anchors[id] : NULL;
 
-    mark_lead(m->leads, to - 1, to);
+    if (!anchor || !anchor->format || shape_has_room(anchor->format, m->bytes, to - anchor->len))
+        mark_lead(m->leads, to - 1, to);
     return 0;
 }
 

@@ -74,6 +74,12 @@ static bool has_room(const struct secret_format *format, struct cursor text, siz
     return true;
 }
 
+bool shape_has_room(const struct secret_format *format, struct cursor text, size_t anchor)
+{
+    return anchor >= format->lead &&
+           (!format->fenced || has_room(format, text, anchor - format->lead));
+}
+
 /* As a name in a program does: all in lower case with no digit, or made of words. */
 static bool reads_as_name(struct cursor secret)
 {
@@ -90,8 +96,8 @@ static bool confirm(struct shapes *shapes, const struct secret_format *format, s
 {
     size_t start = anchor - format->lead;
 
-    if (anchor < format->lead ||
-        (format->fenced && (!starts_word(format, text, start) || !has_room(format, text, start))))
+    if ((format->fenced && !starts_word(format, text, start)) ||
+        !shape_has_room(format, text, anchor))
         return false;
 
     size_t len = LESSER(text.left, start + LIMIT_SECRET);

@@ -13,3 +13,5 @@ void shapes_free(struct shapes *shapes);
 /* `start` is where the anchor starts. On success, `secret` is the part of `text` that is secret. */
 bool shape_at(struct shapes *shapes, const struct secret_format *format, struct cursor text,
               size_t start, enum text_kind kind, struct cursor *secret);
+/* False if no piece of the text could have a secret with that format's anchor at that place. */
+bool shape_has_room(const struct secret_format *format, struct cursor text, size_t anchor);
