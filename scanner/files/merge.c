@@ -209,8 +209,8 @@ static bool read_file(struct merge *m, struct cursor body, struct file_fact *fac
     struct wire wire = {.in = body, .arena = &m->scratch};
 
     codec_file(&wire, &m->scratch, fact);
-    if (wire.failed)
-        return false;
+    if (wire.failed || file_fact_is_plain(fact))
+        return !wire.failed;
 
     claim_list claims = MOVE(fact->details.claims, (claim_list){0});
     if (claims.count > 0) {

@@ -2,6 +2,19 @@
 
 #include "scanner/base/text.h"
 
+bool file_has_details(const struct file_details *details)
+{
+    return details->name || details->acl.count + details->secrets.count + details->accounts.count +
+                                    details->sudo.count + details->claims.count +
+                                    details->inners.count >
+                                0;
+}
+
+bool file_fact_is_plain(const struct file_fact *fact)
+{
+    return !fact->file.link && !fact->file.digests && !file_has_details(&fact->details);
+}
+
 bool file_is_python_source(const char *name, const struct file *file)
 {
     return S_ISREG(file->mode) && (text_ends(name, ".py") || text_ends(name, ".pyw") ||

@@ -182,6 +182,9 @@ struct file_fact {
     struct file_details details;
 };
 
+bool file_has_details(const struct file_details *details);
+/* True if it points at nothing but its paths. */
+bool file_fact_is_plain(const struct file_fact *fact);
 bool file_is_python_source(const char *name, const struct file *file);
 bool file_is_bytecode(const char *name, const struct file *file);
 /* A copy of source that an editor or a patch left. */

@@ -73,10 +73,7 @@ static struct cursor stock_key(const struct file *file)
 struct file *tree_keep_file(struct tree *tree, const struct file_fact *fact)
 {
     const struct file_details *details = &fact->details;
-    size_t items = details->acl.count + details->secrets.count + details->accounts.count +
-                   details->sudo.count + details->claims.count + details->inners.count +
-                   (details->name != NULL);
-    bool plain = items == 0 && !fact->file.link && !fact->file.digests;
+    bool plain = file_fact_is_plain(fact);
     struct file *file = plain ? map_get(&tree->stock, stock_key(&fact->file)) : NULL;
 
     if (file)
@@ -87,7 +84,7 @@ struct file *tree_keep_file(struct tree *tree, const struct file_fact *fact)
     file->stock = plain && tree->stock.count < STOCK_MOST;
     if (file->stock)
         map_put(&tree->stock, stock_key(file), file);
-    if (items > 0) {
+    if (file_has_details(details)) {
         struct file_details *kept = NEW(&tree->arena, struct file_details);
 
         *kept = *details;

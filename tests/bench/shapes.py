@@ -153,8 +153,8 @@ def flows(place: Path, count: int, binary: str) -> list[str]:
 SHAPES = [
     Shape("files", plain_files, 300_000, "file"),
     Shape("files that dpkg lists", packaged_files, 300_000, "file"),
-    Shape("sources that dpkg lists", packaged_sources, 100_000, "file"),
-    Shape("sources that are findings", stray_sources, 100_000, "file"),
+    Shape("sources that dpkg lists", packaged_sources, 300_000, "file"),
+    Shape("sources that are findings", stray_sources, 300_000, "file"),
     Shape("pieces of 66 kB in a file", many_bytes, 6_000, "byte"),
     Shape("names in one folder", one_folder, 1_000_000, "file"),
     Shape("colliding names", colliding_names, 200_000),
