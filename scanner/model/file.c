@@ -4,10 +4,10 @@
 
 bool file_has_details(const struct file_details *details)
 {
-    return details->name || details->acl.count + details->secrets.count + details->accounts.count +
-                                    details->sudo.count + details->claims.count +
-                                    details->inners.count >
-                                0;
+    size_t items = details->acl.count + details->secrets.count + details->accounts.count +
+                   details->sudo.count + details->claims.count + details->inners.count;
+
+    return items > 0 || details->name;
 }
 
 bool file_fact_is_plain(const struct file_fact *fact)

@@ -180,15 +180,14 @@ class Audit:
         lost = {one["rule"] for one in right["findings"] if not kept >= set(one["members"])}
         return "gap" if spoiled and lost <= spoiled else f"another report, less {lost - spoiled}"
 
-    def sample(self):
+    def in_turn(self):
         """Most allocations are a few loops' in libraries, so each caller gets the same chance."""
         if SAMPLE == "all":
             return range(1, len(self.marks) + 1)
         rng, by_caller = random.Random(1), {}
         for number, mark in enumerate(self.marks, 1):
             by_caller.setdefault(mark, []).append(number)
-        callers = rng.sample(list(by_caller.values()), min(int(SAMPLE), len(by_caller)))
-        return sorted(map(rng.choice, callers))
+        return list(map(rng.choice, rng.sample(list(by_caller.values()), len(by_caller))))
 
 
 @pytest.mark.parametrize("target", [an_image, a_streamed_image, a_folder, a_capture])
@@ -196,6 +195,10 @@ def test_a_failed_allocation_is_never_a_pass_a_crash_or_a_thinner_report(target,
     audit = Audit(shim, tmp_path, target(tmp_path))
     assert (audit.code, json.loads(audit.whole["json"])["gaps"]) == (1, [])
 
-    outcomes = {number: audit.outcome(number) for number in audit.sample()}
+    outcomes, both = {}, {"error", "gap"}
+    for number in audit.in_turn():  # past the sample, if that has missed the parent or the workers
+        outcomes[number] = audit.outcome(number)
+        if SAMPLE != "all" and len(outcomes) >= int(SAMPLE) and both <= set(outcomes.values()):
+            break
     assert {n: what for n, what in outcomes.items() if what not in ("whole", "error", "gap")} == {}
-    assert {"error", "gap"} <= set(outcomes.values())
+    assert both <= set(outcomes.values())

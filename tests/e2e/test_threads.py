@@ -76,6 +76,7 @@ def test_a_folder_is_read_whole_where_no_thread_may_start(open_folder):
         *arguments,
         binary=open_folder / "sbx-audit",
         user=user,
+        env=NO_ENGINES | {"ASAN_OPTIONS": "detect_leaks=0"},  # that check needs a thread too
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NPROC, (2, 2)),
     )
     assert (cramped["gaps"], cramped["findings"]) == ([], report(*arguments)["findings"])
