@@ -1,5 +1,5 @@
-/* Tells the stretches that hold text from machine code and compressed data, at a tenth of the cost
- * of a search. It looks at every byte, and loses no match: see SIEVE_RUN. */
+/* Tells the stretches that hold text from machine code and compressed data, at a fraction of the
+ * cost of a search. It looks at every byte, and loses no match: see SIEVE_RUN. */
 #pragma once
 
 #include "scanner/base/cursor.h"

@@ -1,23 +1,10 @@
 #include <isa-l/igzip_lib.h>
 
 #include "scanner/archive/decoder.h"
+#include "tests/unit/archive/drip.h"
 #include "tests/unit/unit.h"
 
 #define MOST 3000
-
-struct drip {
-    struct cursor rest;
-    size_t size;
-};
-
-static int next_drop(void *context, struct cursor *piece, struct error *err)
-{
-    struct drip *drip = context;
-
-    *piece = cursor_slice(drip->rest, 0, drip->size);
-    cursor_advance(&drip->rest, piece->left);
-    return 0;
-}
 
 /* Noise is stored, and the rest is deflated. */
 static void add_member(struct buffer *plain, struct buffer *packed, uint64_t *seed)
@@ -55,7 +42,7 @@ static const char *unpack(struct cursor packed, uint64_t *seed, struct buffer *o
     int r = 0;
 
     buffer_truncate(out, 0);
-    intake_open(&input, (struct feed){next_drop, &drip}, SIZE_UNKNOWN);
+    intake_open(&input, (struct feed){next_drip, &drip}, SIZE_UNKNOWN);
     decoder_start(decoder, &input, COMPRESSION_GZIP, FRAMES_ALL);
     decoder_leave_sum(decoder, &sum);
     do {

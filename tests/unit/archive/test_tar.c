@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "scanner/archive/tar.h"
+#include "tests/unit/archive/drip.h"
 #include "tests/unit/unit.h"
 
 static void seal(char *block)
@@ -40,20 +41,6 @@ static void make_sample(struct buffer *tar)
     add(tar, TAR_PAX, "x",
         cursor_of("22 GNU.sparse.major=1\n25 GNU.sparse.realsize=9\n25 GNU.sparse.name=holes\n"));
     add(tar, TAR_FILE, "sparse", cursor_over(sparse, sizeof(sparse)));
-}
-
-struct drip {
-    struct cursor rest;
-    size_t size;
-};
-
-static int next_drip(void *context, struct cursor *block, struct error *err)
-{
-    struct drip *drip = context;
-
-    *block = cursor_slice(drip->rest, 0, drip->size);
-    cursor_advance(&drip->rest, block->left);
-    return 0;
 }
 
 /* Lists the entries as "TYPE PATH=CONTENT;", with a dot for each byte of a short hole. */
