@@ -2,20 +2,23 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <pthread.h>
 
 #include "scanner/base/error.h"
 
 static const struct {
     const char *name;
     size_t size;
-    const EVP_MD *(*method)(void);
 } algorithms[] = {
-    [ALGORITHM_MD5] = {"md5", MD5_SIZE, EVP_md5},
-    [ALGORITHM_SHA1] = {"sha1", SHA1_SIZE, EVP_sha1},
-    [ALGORITHM_SHA256_160] = {"sha256-160", SHA1_SIZE, NULL},
-    [ALGORITHM_SHA256] = {"sha256", SHA256_SIZE, EVP_sha256},
-    [ALGORITHM_SHA512] = {"sha512", DIGEST_MOST, EVP_sha512},
+    [ALGORITHM_MD5] = {"md5", MD5_SIZE},
+    [ALGORITHM_SHA1] = {"sha1", SHA1_SIZE},
+    [ALGORITHM_SHA256_160] = {"sha256-160", SHA1_SIZE},
+    [ALGORITHM_SHA256] = {"sha256", SHA256_SIZE},
+    [ALGORITHM_SHA512] = {"sha512", DIGEST_MOST},
 };
+
+/* Looking up a method takes longer than digesting a short text, so each is looked up once. */
+static EVP_MD *methods[LENGTH(algorithms)];
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -25,14 +28,25 @@ static void require_success(int ok)
         error_fatal("libcrypto could not compute a digest");
 }
 
+static void fetch_methods(void)
+{
+    /* The host's configuration could load plug-ins, or withhold the MD5 that dpkg uses. */
+    require_success(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL));
+    for (enum algorithm each = ALGORITHM_MD5; each < LENGTH(algorithms); each++)
+        if (each != ALGORITHM_SHA256_160)
+            methods[each] = EVP_MD_fetch(NULL, algorithms[each].name, NULL);
+}
+
 void hasher_start(struct hasher *hasher, enum algorithm algorithm)
 {
+    static pthread_once_t fetched = PTHREAD_ONCE_INIT;
+
     if (!hasher->context) {
-        /* The host's configuration could load plug-ins, or withhold the MD5 that dpkg uses. */
-        require_success(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL));
+        pthread_once(&fetched, fetch_methods);
         hasher->context = memory_check(EVP_MD_CTX_new());
     }
-    require_success(EVP_DigestInit_ex(hasher->context, algorithms[algorithm].method(), NULL));
+    require_success(methods[algorithm] &&
+                    EVP_DigestInit_ex(hasher->context, methods[algorithm], NULL));
 }
 
 void hasher_add(struct hasher *hasher, struct cursor bytes)

@@ -24,16 +24,36 @@ static uint64_t multiply_and_fold(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+static uint64_t load(const uint8_t *bytes, size_t len)
+{
+    uint64_t word = 0;
+
+    memcpy(&word, bytes, len);
+    return word;
+}
+
+/* Covers up to 16 bytes with two loads of a fixed size, which overlap if they must. */
+static uint64_t mix(const uint64_t seed[2], uint64_t hash, const uint8_t *bytes, size_t len)
+{
+    uint64_t first = (uint64_t)bytes[0] << 8 | bytes[len / 2];
+    uint64_t last = bytes[len - 1];
+
+    if (len >= 8) {
+        first = load(bytes, 8);
+        last = load(&bytes[len - 8], 8);
+    } else if (len >= 4) {
+        first = load(bytes, 4);
+        last = load(&bytes[len - 4], 4);
+    }
+    return multiply_and_fold(first ^ seed[1], last ^ hash);
+}
+
 uint32_t map_hash(const uint64_t seed[2], const void *scope, struct cursor key)
 {
-    uint64_t hash = multiply_and_fold((uintptr_t)scope ^ seed[0], seed[1] | 1) + key.left;
+    uint64_t hash = multiply_and_fold((uintptr_t)scope ^ seed[0], (seed[1] | 1) + 2 * key.left);
 
-    for (; key.left > 0; cursor_advance(&key, 16)) {
-        uint64_t words[2] = {0};
-
-        memcpy(words, key.at, LESSER(key.left, sizeof(words)));
-        hash = multiply_and_fold(words[0] ^ seed[1], words[1] ^ hash);
-    }
+    for (; key.left > 0; cursor_advance(&key, 16))
+        hash = mix(seed, hash, key.at, LESSER(key.left, 16));
     return (uint32_t)multiply_and_fold(hash, seed[1] | 1);
 }
 

@@ -16,6 +16,7 @@ struct scan {
     struct arena *arena;
     struct map own;   /* the containers that the scanner is in */
     struct map tasks; /* containerd's NAMESPACE/ID pairs: such an id can be any word */
+    bool has_tasks;
     struct buffer text;
     id_list pids;
 };
@@ -60,16 +61,30 @@ static void add_tasks(struct scan *scan, const char *folder)
     }
 }
 
+static void find_own_containers(struct scan *scan)
+{
+    for (struct cursor id; (id = container_of(scan, (uint32_t)getpid())).left > 0;)
+        map_keep(&scan->own, id, scan);
+}
+
+/* This reads every process, to find containerd's shims. */
+static void find_tasks(struct scan *scan)
+{
+    if (MOVE(scan->has_tasks, true))
+        return;
+
+    string_list folders = bundle_list_folders(scan->arena, &scan->pids);
+    LIST_EACH(folder, folders)
+        add_tasks(scan, *folder);
+    find_own_containers(scan);
+}
+
 static int scan_start(struct scan *scan, struct error *err)
 {
     int r = list_numbers(scan->arena, AT_FDCWD, "/proc", PIDS_MOST, &scan->pids);
-    string_list folders = bundle_list_folders(scan->arena, &scan->pids);
 
     scan->own.arena = scan->tasks.arena = scan->arena;
-    LIST_EACH(folder, folders)
-        add_tasks(scan, *folder);
-    for (struct cursor id; (id = container_of(scan, (uint32_t)getpid())).left > 0;)
-        map_keep(&scan->own, id, scan);
+    find_own_containers(scan);
     return r < 0 ? error_system(err, r, "cannot list the processes") : 0;
 }
 
@@ -122,6 +137,7 @@ int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct error 
     AUTO_MAP struct map numbers = {0};
     int r = scan_start(&scan, err);
 
+    find_tasks(&scan);
     LIST_EACH(pid, scan.pids) {
         struct cursor id = container_of(&scan, *pid);
         const size_t *number = map_get(&numbers, id);
@@ -143,6 +159,30 @@ int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct error 
     return r;
 }
 
+/* Returns the text of the process's cgroups if those are the container's, and otherwise NULL. */
+static const char *cgroups_if_within(struct scan *scan, uint32_t pid, const char *id)
+{
+    if (!cursor_equals(container_of(scan, pid), id))
+        find_tasks(scan);
+    return cursor_equals(container_of(scan, pid), id)
+               ? arena_string(scan->arena, buffer_text(&scan->text))
+               : NULL;
+}
+
+/* `cgroups` are those of the container's first process. Nearly every process either has the same,
+ * or does not name the container at all. Only any other needs containerd's tasks. */
+static bool is_in_container(struct scan *scan, uint32_t pid, const char *id, const char *cgroups)
+{
+    struct cursor own = process_read_file(pid, "cgroup", &scan->text);
+
+    if (cursor_equals(own, cgroups))
+        return true;
+    if (!cursor_contains(own, id))
+        return false;
+    find_tasks(scan);
+    return cursor_equals(container_of(scan, pid), id);
+}
+
 int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, id_list *out,
                     struct error *err)
 {
@@ -150,11 +190,11 @@ int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, id_list
     uint64_t namespace = namespace_of(first, "pid");
     bool has_own_namespace = namespace != 0 && !shares_with_scanner(first, "pid");
     int r = scan_start(&scan, err);
-    bool has_cgroup = cursor_equals(container_of(&scan, first), id);
+    const char *cgroups = cgroups_if_within(&scan, first, id);
 
     /* If the container has no cgroup, every process is listed, and the caller goes by descent. */
     LIST_EACH(pid, scan.pids)
-        if (!has_cgroup || cursor_equals(container_of(&scan, *pid), id) ||
+        if (!cgroups || is_in_container(&scan, *pid, id, cgroups) ||
             (has_own_namespace && namespace_of(*pid, "pid") == namespace))
             LIST_PUSH(arena, *out, *pid);
     return r;

@@ -4,17 +4,16 @@
 #include "scanner/secrets/matcher_state.h"
 #include "scanner/secrets/value.h"
 
-void matcher_make_id(const struct matcher *matcher, struct cursor value, bool is_guessable,
-                     uint8_t id[SECRET_ID_SIZE])
+void matcher_make_id(const struct matcher *matcher, struct hasher *hasher, struct cursor value,
+                     bool is_guessable, uint8_t id[SECRET_ID_SIZE])
 {
-    AUTO(hasher_clear) struct hasher hasher = {0};
     uint8_t digest[SHA256_SIZE];
 
-    hasher_start(&hasher, ALGORITHM_SHA256);
-    hasher_add(&hasher, is_guessable ? cursor_over(matcher->key, sizeof(matcher->key))
-                                     : cursor_of("sbx-audit secret\n"));
-    hasher_add(&hasher, value);
-    hasher_finish(&hasher, digest);
+    hasher_start(hasher, ALGORITHM_SHA256);
+    hasher_add(hasher, is_guessable ? cursor_over(matcher->key, sizeof(matcher->key))
+                                    : cursor_of("sbx-audit secret\n"));
+    hasher_add(hasher, value);
+    hasher_finish(hasher, digest);
     memcpy(id, digest, SECRET_ID_SIZE);
 }
 
@@ -39,7 +38,8 @@ struct secret matcher_describe(const struct matcher *matcher, const struct match
         .guessable = (format->chosen || !format->regex) && value_is_guessable(match->value),
     };
 
-    matcher_make_id(matcher, match->value, secret.guessable, secret.id);
+    AUTO(hasher_clear) struct hasher hasher = {0};
+    matcher_make_id(matcher, &hasher, match->value, secret.guessable, secret.id);
     return secret;
 }
 

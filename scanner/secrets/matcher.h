@@ -73,9 +73,9 @@ bool anchor_hits_within(const struct anchor_hits *hits, struct cursor piece);
 
 /* The key, of SHA256_SIZE bytes, with which the ids of guessable values are made. */
 uint8_t *matcher_key(struct matcher *matcher);
-/* Makes the id that a secret with this value has. */
-void matcher_make_id(const struct matcher *matcher, struct cursor value, bool is_guessable,
-                     uint8_t id[SECRET_ID_SIZE]);
+/* Makes the id that a secret with this value has. One hasher may serve many calls. */
+void matcher_make_id(const struct matcher *matcher, struct hasher *hasher, struct cursor value,
+                     bool is_guessable, uint8_t id[SECRET_ID_SIZE]);
 /* Describes a match without its value. The result's `variable` is NULL. */
 struct secret matcher_describe(const struct matcher *matcher, const struct match *match);
 

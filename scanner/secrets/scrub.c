@@ -18,7 +18,9 @@ struct scrubber {
     struct arena *arena;
     struct map ids; /* only the secrets' ids are known, so each part of a text must be digested */
     bool lengths[LONGEST_SCRUBBED + 1]; /* the lengths that known secrets have */
-    struct map scrubbed_texts;          /* from a text to its scrubbed copy */
+    bool guessable_lengths[LONGEST_SCRUBBED + 1];
+    struct hasher hasher;
+    struct map scrubbed_texts; /* from a text to its scrubbed copy */
     size_t digests;
     size_t digest_limit;
 };
@@ -28,6 +30,7 @@ static void learn(struct scrubber *scrubber, const struct secret *secret)
     if (secret->length < SHORTEST_SCRUBBED || secret->length > LONGEST_SCRUBBED)
         return;
     scrubber->lengths[secret->length] = true;
+    scrubber->guessable_lengths[secret->length] |= secret->guessable;
     map_put(&scrubber->ids, cursor_over(secret->id, sizeof(secret->id)), secret);
 }
 
@@ -60,11 +63,11 @@ static void learn_if_truncated_secret(struct scrubber *scrubber, const char *nam
     learn(scrubber, arena_copy(scrubber->arena, &secret, sizeof(secret)));
 }
 
-static bool is_known(const struct scrubber *scrubber, struct cursor value, bool is_guessable)
+static bool is_known(struct scrubber *scrubber, struct cursor value, bool is_guessable)
 {
     uint8_t id[SECRET_ID_SIZE];
 
-    matcher_make_id(scrubber->matcher, value, is_guessable, id);
+    matcher_make_id(scrubber->matcher, &scrubber->hasher, value, is_guessable, id);
     return map_get(&scrubber->ids, cursor_over(id, sizeof(id))) != NULL;
 }
 
@@ -77,9 +80,10 @@ static size_t known_prefix(struct scrubber *scrubber, struct cursor text)
 
         if (!scrubber->lengths[len])
             continue;
-        /* To make both kinds of id costs less than to judge whether the value is guessable. */
+        /* A planted value counts as guessable, and yet has an id of the other kind. */
         scrubber->digests++;
-        if (is_known(scrubber, value, false) || is_known(scrubber, value, true))
+        if (is_known(scrubber, value, false) ||
+            (scrubber->guessable_lengths[len] && is_known(scrubber, value, true)))
             return len;
     }
     return 0;
@@ -297,6 +301,7 @@ void scrub_report(struct matcher *matcher, const struct facts *facts, const stru
     }
     scrub(&scrubber, &report->dockerfile);
     scrub_boundary(&scrubber, &report->boundary);
+    hasher_clear(&scrubber.hasher);
     map_clear(&scrubber.ids);
     map_clear(&scrubber.scrubbed_texts);
 }

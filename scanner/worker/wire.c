@@ -3,7 +3,7 @@
 
 #define LENGTH_SIZE 4
 
-static void fail(struct wire *wire)
+void wire_fail(struct wire *wire)
 {
     wire->failed = true;
     wire->in.left = 0;
@@ -14,11 +14,11 @@ static struct cursor take(struct wire *wire, size_t len)
     struct cursor taken = cursor_of("");
 
     if (!cursor_take(&wire->in, len, &taken))
-        fail(wire);
+        wire_fail(wire);
     return taken;
 }
 
-void wire_u64(struct wire *wire, uint64_t *value)
+void wire_long_number(struct wire *wire, uint64_t *value)
 {
     if (wire->out) {
         uint64_t rest = *value;
@@ -29,11 +29,6 @@ void wire_u64(struct wire *wire, uint64_t *value)
         return;
     }
 
-    if (wire->in.left > 0 && wire->in.at[0] < 0x80) { /* most numbers are small */
-        *value = wire->in.at[0];
-        cursor_advance(&wire->in, 1);
-        return;
-    }
     *value = 0;
     for (unsigned shift = 0; shift < 64 && wire->in.left > 0; shift += 7) {
         uint8_t byte = cursor_peek(wire->in, 0);
@@ -43,18 +38,7 @@ void wire_u64(struct wire *wire, uint64_t *value)
         if (byte < 0x80)
             return;
     }
-    fail(wire);
-}
-
-uint32_t wire_number(struct wire *wire, uint32_t value, uint32_t most)
-{
-    uint64_t wide = value;
-
-    wire_u64(wire, &wide);
-    if (wide <= most)
-        return (uint32_t)wide;
-    fail(wire);
-    return 0;
+    wire_fail(wire);
 }
 
 void wire_bytes(struct wire *wire, uint8_t *bytes, size_t len)
@@ -106,16 +90,12 @@ void wire_texts(struct wire *wire, string_list *list)
         wire_text(wire, item);
 }
 
-void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size)
+void *wire_new_items(struct wire *wire, size_t *count, size_t item_size)
 {
-    uint64_t wide = *count;
-
-    wire_u64(wire, &wide);
-    if (wire->out)
-        return items;
-    if (wide > wire->in.left) /* every item takes at least one byte */
-        fail(wire);
-    *count = wire->failed ? 0 : wide;
+    if (*count > wire->in.left) /* every item takes at least one byte */
+        wire_fail(wire);
+    if (wire->failed)
+        *count = 0;
     return *count > 0 ? arena_alloc(wire->arena, *count * item_size) : NULL;
 }
 
