@@ -120,9 +120,13 @@ static bool read_code(struct reader *reader, struct object *object)
     return is_valid;
 }
 
-static bool is_one_of(uint8_t type, const char *types)
+/* The compiler turns this loop over a literal into a few comparisons. */
+static inline bool is_one_of(uint8_t type, const char *types)
 {
-    return cursor_has_byte(cursor_of(types), type);
+    for (size_t i = 0; i < strlen(types); i++)
+        if (type == (uint8_t)types[i])
+            return true;
+    return false;
 }
 
 static bool read_body(struct reader *reader, uint8_t type, struct object *object)

@@ -48,9 +48,13 @@ static struct chunk *chunk_add(struct arena *arena, size_t need)
             place = &(*place)->next;
     }
 
-    /* calloc does not touch fresh pages, so the unused half of a long list takes no memory. */
-    struct chunk *chunk = memory_check(calloc(1, sizeof(*chunk) + size));
+    /* calloc does not touch fresh pages, so the unused half of a long list takes no memory. But
+     * only malloc has a fast path for small sizes, and most arenas have one small chunk. */
+    size_t total = sizeof(struct chunk) + size;
+    struct chunk *chunk = memory_check(size == CHUNK_FIRST ? malloc(total) : calloc(1, total));
     *chunk = (struct chunk){.next = *place, .size = size};
+    if (size == CHUNK_FIRST)
+        memset(chunk->data, 0, size);
     ASAN_POISON_MEMORY_REGION(chunk->data, size);
     *place = chunk;
     return chunk;

@@ -107,12 +107,25 @@ const char *text_nearest(const string_list *candidates, const char *word)
     return best;
 }
 
+/* A quick test, which holds for most paths. It is false for a hidden name too. */
+static bool is_clean(struct cursor path)
+{
+    uint8_t has_odd_name = 0;
+
+    for (size_t i = 1; i < path.left; i++)
+        has_odd_name |= (path.at[i - 1] == '/') & ((path.at[i] == '/') | (path.at[i] == '.'));
+    return !has_odd_name && !cursor_starts(path, "/") && !cursor_starts(path, ".") &&
+           !cursor_ends(path, "/");
+}
+
 char *path_clean(struct arena *arena, const char *path)
 {
     struct cursor rest = cursor_of(path);
     char *clean = arena_alloc(arena, rest.left + 1);
     size_t len = 0;
 
+    if (is_clean(rest))
+        return memcpy(clean, rest.at, rest.left);
     while (rest.left > 0) {
         struct cursor part = cursor_until(&rest, '/');
 

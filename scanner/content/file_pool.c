@@ -3,8 +3,11 @@
 
 #include <pthread.h>
 
+#include "scanner/archive/decoder.h"
+
 #define SMALLEST_FILE (8 * KIB)
 #define FACTS_WAITING (FILE_POOL_BYTES / 4) /* bytes of facts that may wait for one task */
+#define PACKED_COST   16 /* a compressed byte takes about this many times as long as a plain one */
 #define THREADS_MOST  6
 #define TASKS_MOST    256
 
@@ -12,6 +15,7 @@
 struct file_task {
     struct pending_file file;
     size_t memory; /* the bytes of memory that the task holds */
+    size_t cost;   /* a guess at its time, in plain bytes */
     uint8_t *bytes;
     size_t len;
     int failure; /* the source's error after those bytes, or 0 */
@@ -76,31 +80,35 @@ static int next_task_piece(void *context, struct cursor *piece, struct error *er
     return error_set(err, task->failure, "it was cut short");
 }
 
-/* Takes the largest waiting task, so that the last tasks are short and the threads finish
- * together. */
-static struct file_task *take_task(struct file_pool *pool)
+/* The longest task usually goes first, so that the threads finish together. */
+enum preference {
+    PREFER_LONGEST,
+    PREFER_SHORTEST,
+};
+
+static struct file_task *take_task(struct file_pool *pool, enum preference preference)
 {
     size_t at = pool->submitted - 1;
 
     while (task_at(pool, at)->is_taken)
         at--;
 
-    struct file_task *largest = task_at(pool, at);
+    struct file_task *best = task_at(pool, at);
     for (size_t others = pool->submitted - ++pool->taken; others > 0;) {
         struct file_task *task = task_at(pool, --at);
 
         others -= !task->is_taken;
-        if (!task->is_taken && task->memory >= largest->memory)
-            largest = task;
+        if (!task->is_taken && (task->cost >= best->cost) == (preference == PREFER_LONGEST))
+            best = task;
     }
-    largest->is_taken = true;
-    return largest;
+    best->is_taken = true;
+    return best;
 }
 
 /* The caller holds the lock, which is released while the file is searched. */
-static void run_task(struct file_pool *pool, struct file_reader *reader, struct channel *behind)
+static void run_task(struct file_pool *pool, struct file_task *task, struct file_reader *reader,
+                     struct channel *behind)
 {
-    struct file_task *task = take_task(pool);
     struct error err;
 
     pthread_mutex_unlock(&pool->lock);
@@ -126,7 +134,7 @@ static void *thread_main(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopped) {
         if (pool->taken < pool->submitted) {
-            run_task(pool, &thread->reader, NULL);
+            run_task(pool, take_task(pool, PREFER_LONGEST), &thread->reader, NULL);
             continue;
         }
         pool->idle++;
@@ -151,15 +159,41 @@ static void start_thread(struct file_pool *pool)
     pool->most_threads = pool->thread_count;
 }
 
+static size_t memory_for(const struct file_reader *reader)
+{
+    return reader->fact.size + reader->arena.size;
+}
+
+static bool has_suitable_size(const struct file_reader *reader)
+{
+    return reader->fact.size >= SMALLEST_FILE && reader->fact.size <= FILE_POOL_BYTES;
+}
+
 bool file_pool_accepts(struct file_pool *pool, const struct file_reader *reader)
 {
-    if (!pool || reader->fact.size < SMALLEST_FILE || reader->fact.size > WHOLE_FILE)
+    if (!pool || !has_suitable_size(reader))
         return false;
     pthread_mutex_lock(&pool->lock);
     bool has_room = pool->submitted - pool->sent < TASKS_MOST &&
-                    pool->held + reader->fact.size + reader->arena.size <= FILE_POOL_BYTES;
+                    pool->held + memory_for(reader) <= FILE_POOL_BYTES;
     pthread_mutex_unlock(&pool->lock);
     return has_room;
+}
+
+void file_pool_make_room(struct file_pool *pool, struct file_reader *reader)
+{
+    if (!pool || !has_suitable_size(reader))
+        return;
+
+    size_t needed = memory_for(reader);
+    struct pending_file begun = file_reader_suspend(reader);
+
+    pthread_mutex_lock(&pool->lock);
+    while (pool->held + needed > FILE_POOL_BYTES && pool->taken < pool->submitted)
+        run_task(pool, take_task(pool, PREFER_SHORTEST), reader, pool->channel);
+    pthread_mutex_unlock(&pool->lock);
+    file_pool_send_ready(pool, reader);
+    file_reader_resume(reader, &begun);
 }
 
 int file_pool_submit(struct file_pool *pool, struct file_reader *reader, struct byte_source source,
@@ -171,7 +205,7 @@ int file_pool_submit(struct file_pool *pool, struct file_reader *reader, struct 
     int r = 0;
 
     struct channel held = {.fd = CHANNEL_HELD, .counters = pool->channel->counters};
-    *task = (struct file_task){.memory = size + reader->arena.size,
+    *task = (struct file_task){.memory = memory_for(reader),
                                .bytes = memory_check(malloc(size)),
                                .facts = held,
                                .after = held};
@@ -184,6 +218,7 @@ int file_pool_submit(struct file_pool *pool, struct file_reader *reader, struct 
         task->len += piece.left;
     }
     task->failure = r;
+    task->cost = compression_of(cursor_over(task->bytes, task->len)) ? size * PACKED_COST : size;
 
     pthread_mutex_lock(&pool->lock);
     pool->held += task->memory;
@@ -216,7 +251,7 @@ static bool is_done(struct file_pool *pool, struct file_task *task, struct file_
     pthread_mutex_lock(&pool->lock);
     while (helper && !task->done) {
         if (pool->taken < pool->submitted)
-            run_task(pool, helper, pool->channel);
+            run_task(pool, take_task(pool, PREFER_LONGEST), helper, pool->channel);
         else
             await_progress(pool, task);
     }

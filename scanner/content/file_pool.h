@@ -15,6 +15,9 @@ void file_pool_free(struct file_pool **pool);
 /* False if the caller should itself read the file that `reader` has begun: the file is too small to
  * be worth a copy, or too large, or the queue is full. */
 bool file_pool_accepts(struct file_pool *pool, const struct file_reader *reader);
+/* Works on the waiting files until the queue has room for the one that `reader` has begun, or none
+ * waits. A caller that read a slow file itself would leave the threads without work meanwhile. */
+void file_pool_make_room(struct file_pool *pool, struct file_reader *reader);
 /* Queues the file, in place of file_reader_read and file_reader_end. Returns the source's error, if
  * any. */
 MUST_USE int file_pool_submit(struct file_pool *pool, struct file_reader *reader,

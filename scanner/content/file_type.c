@@ -100,8 +100,8 @@ bool file_type_is_credential_folder(const char *name)
     const char *const lists[] = {credential_paths, bare_paths};
 
     for (size_t i = 0; i < LENGTH(lists); i++)
-        for (struct cursor rest = cursor_of(lists[i]), path; (path = cursor_word(&rest)).left > 0;)
-            if (cursor_skip(&path, name) && cursor_starts(path, "/"))
+        for (const char *at = lists[i]; name[0] && (at = strstr(at, name)); at++)
+            if ((at == lists[i] || at[-1] == ' ') && at[strlen(name)] == '/' && !strchr(name, ' '))
                 return true;
     return false;
 }

@@ -41,10 +41,14 @@ static uint32_t file_type(uint8_t type)
 static bool should_use_pool(struct reader *reader)
 {
     const struct tar_stream *stream = &reader->stream;
+    bool is_compressed = compression_of(stream->tar.input.pending) != COMPRESSION_NONE;
 
-    return !stream->tar.entry.sparse && file_pool_accepts(reader->file_pool, &reader->file) &&
-           (compression_of(stream->tar.input.pending) ||
-            block_queue_is_ahead(stream->inflated ?: stream->stored));
+    if (stream->tar.entry.sparse)
+        return false;
+    if (is_compressed)
+        file_pool_make_room(reader->file_pool, &reader->file);
+    return file_pool_accepts(reader->file_pool, &reader->file) &&
+           (is_compressed || block_queue_is_ahead(stream->inflated ?: stream->stored));
 }
 
 int layer_begin_entry(struct file_reader *reader, const struct tar_entry *entry, struct error *err)

@@ -13,8 +13,8 @@ bool language_has(const struct language *language, const char *name, const struc
     if (file->traits & language->trait)
         return true;
 
-    const char *dot = strrchr(name, '.');
-    return dot && text_matches(dot + 1, language->suffixes ?: "") &&
+    const char *dot = language->suffixes ? strrchr(name, '.') : NULL;
+    return dot && strchr(language->suffixes, dot[1]) && text_matches(dot + 1, language->suffixes) &&
            !text_matches(name, language->except ?: "");
 }
 

@@ -159,12 +159,18 @@ static void grow_index(struct tree *tree)
     }
 }
 
+/* The first byte tells most names apart, without a call. */
+static bool has_name(const struct node *node, struct cursor name)
+{
+    return (uint8_t)node->name[0] == cursor_peek(name, 0) && cursor_equals(name, node->name);
+}
+
 /* Sets `hash` if it returns NULL. */
 static struct node *find_child(const struct tree *tree, const struct node *parent,
                                struct cursor name, uint32_t *hash)
 {
     /* A tar lists a folder's files together, so a name is usually that of the newest child. */
-    if (parent && parent->children && cursor_equals(name, parent->children->name))
+    if (parent && parent->children && has_name(parent->children, name))
         return parent->children;
     *hash = map_hash(tree->seed, parent, name);
 
