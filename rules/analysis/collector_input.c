@@ -19,6 +19,7 @@ int collector_input_open(struct arena *arena, const struct facts *facts,
     *views = views_open(arena, facts);
     *out = (struct rule_input){.arena = arena,
                                .facts = facts,
+                               .notable = tree_notable_entries(arena, &facts->tree),
                                .policy = whole_policy,
                                .workloads = workloads,
                                .workload = workloads->items,

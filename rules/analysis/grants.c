@@ -276,7 +276,7 @@ void grants_find_edges(const struct rule_input *input, struct edges *out)
     /* --wrap reads too few files to tell, and the rule is skipped. */
     if (input->workload->no_new_privs || input->facts->sandbox.is_wrapped)
         return;
-    TREE_EACH(entry, &input->facts->tree) {
+    NOTABLE_EACH(entry, input->notable) {
         if (!grants_file_raises_privilege(input, entry))
             continue;
         has_set_id_program = true;

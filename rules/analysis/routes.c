@@ -133,7 +133,7 @@ static void find_held_secret(const struct rule_input *input, struct party *party
 
 static void find_stored_secret(const struct rule_input *input, struct party *party)
 {
-    TREE_EACH(entry, &input->facts->tree) {
+    NOTABLE_EACH(entry, input->notable) {
         LIST_EACH(secret, entry->file->details->secrets) {
             if (!entry_present(entry) || !is_worth_taking(secret) ||
                 (secret->published && entry->node->claimed_by))

@@ -13,6 +13,7 @@ struct starters {
 struct rule_input {
     struct arena *arena; /* the report's arena */
     const struct facts *facts;
+    notable_list notable; /* see tree_notable_entries */
     const struct policy *policy;
     const workload_list *workloads;
     const struct workload *workload; /* a rule that needs FACT_WORKLOAD is run for each in turn */

@@ -44,10 +44,8 @@ struct evidence {
     struct stats *stats;
 };
 
-/* Visits each entry of the tree, present or removed, until the evidence is full. */
-#define EVIDENCE_EACH(item, input, out)                                                     \
-    for (const struct entry *item = (input)->facts->tree.entries; item && !(out)->overflow; \
-         item = item->next)
+/* Visits each notable entry, present or removed, until the evidence is full. */
+#define EVIDENCE_EACH(item, input, out) NOTABLE_EACH_WHILE(item, (input)->notable, !(out)->overflow)
 
 void evidence_clear(struct evidence *evidence);
 

@@ -117,7 +117,7 @@ void add_file_secrets(const struct rule_input *input, bool exposed, const struct
 
 void find_samples(const struct rule_input *input, struct map *samples)
 {
-    TREE_EACH(entry, &input->facts->tree)
+    NOTABLE_EACH(entry, input->notable)
         LIST_EACH(secret, entry->file->details->secrets)
             if (secret->published &&
                 code_owner_is_published(input->owners, entry, file_member_of(entry->file, secret)))

@@ -19,7 +19,7 @@ static struct skip_reason skip(const struct rule_input *input)
 
 static void find_exposed(const struct rule_input *input, struct map *out)
 {
-    TREE_EACH(entry, &input->facts->tree)
+    NOTABLE_EACH(entry, input->notable)
         if (entry->file->details->secrets.count > 0 && is_exposed(input, entry))
             LIST_EACH(secret, entry->file->details->secrets)
                 map_put(out, SECRET_KEY(secret), secret);

@@ -57,6 +57,7 @@ static void limit_files(struct declared_facts *declared, const struct prepared_f
     tree_init(&declared->empty_tree);
     declared->facts.tree = declared->empty_tree;
     declared->facts.tree.entries = NULL;
+    declared->input.notable = (notable_list){0};
     declared->input.owners = &no_owners;
     declared->input.views = declared->input.used_views = &no_views;
 }

@@ -182,8 +182,13 @@ int prepared_facts_open(struct prepared_facts *view, const struct facts *facts,
     if (r < 0)
         return r;
     code_owners_find(arena, facts, policy, &view->owners);
-    view->input = (struct rule_input){
-        arena, facts, policy, &view->workloads, .owners = &view->owners, .roles = &view->roles};
+    view->input = (struct rule_input){arena,
+                                      facts,
+                                      tree_notable_entries(arena, &facts->tree),
+                                      policy,
+                                      &view->workloads,
+                                      .owners = &view->owners,
+                                      .roles = &view->roles};
     view->input.workload = view->workloads.items;
     view->input.network = &report->network;
     find_views(view);
@@ -227,7 +232,7 @@ bool prepared_facts_has_first_party_code(const struct prepared_facts *view)
 
     for (enum language_id id = 0; id < LANGUAGES; id++)
         code_traits |= languages[id].member_trait;
-    TREE_EACH(entry, &input->facts->tree) {
+    NOTABLE_EACH(entry, input->notable) {
         LIST_EACH(member, entry->file->details->members)
             if ((member->traits & code_traits) &&
                 code_owner_of_member(input->owners, entry, member) == OWNER_FIRST_PARTY)

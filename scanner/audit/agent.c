@@ -102,7 +102,8 @@ static int prepare(struct agent *agent, struct error *err)
                       .scan = scan_settings_for(agent->matcher, &request->policy.search),
                       .pool = &agent->pool,
                       .facts = &agent->facts,
-                      .scanned_image = scanned_image(agent)};
+                      .scanned_image = scanned_image(agent),
+                      .keeps_files = true};
     /* Inside, further threads would count against the container's limits. */
     if (!request->inside)
         agent->audit.live.scan.cpus = agent->pool.resources.cpus;

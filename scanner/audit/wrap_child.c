@@ -182,7 +182,8 @@ static int collect(struct wrap_child *child, const char *request_text, struct er
         (struct live){.target = &child->target,
                       .scan = scan_settings_for(child->matcher, &request->policy.search),
                       .pool = &child->pool,
-                      .facts = facts};
+                      .facts = facts,
+                      .keeps_files = true};
     if ((r = live_audit_run(&child->audit, err)) < 0)
         return r;
 

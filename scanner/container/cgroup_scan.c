@@ -4,13 +4,13 @@
 #include <glob.h>
 
 #include "scanner/base/limits.h"
-#include "scanner/base/map.h"
 #include "scanner/base/text.h"
 #include "scanner/container/bundle.h"
 #include "scanner/proc/cgroup.h"
 #include "scanner/proc/handle.h"
 
 #define PIDS_MOST (4 * MIB) /* the kernel's highest pid */
+#define NO_INODE  1 /* what a listing of /proc gives if the kernel could not make the inode */
 
 struct scan {
     struct arena *arena;
@@ -19,6 +19,14 @@ struct scan {
     bool has_tasks;
     struct buffer text;
     id_list pids;
+    inode_list inodes; /* of their folders in /proc */
+};
+
+/* Where cgroup_scan_all found a process. */
+struct scanned_process {
+    uint64_t inode;         /* a later process with the same pid has another */
+    uint64_t pid_namespace; /* or 0 if it could not be read */
+    const char *container;
 };
 
 static void scan_clear(struct scan *scan)
@@ -81,7 +89,8 @@ static void find_tasks(struct scan *scan)
 
 static int scan_start(struct scan *scan, struct error *err)
 {
-    int r = list_numbers(scan->arena, AT_FDCWD, "/proc", PIDS_MOST, &scan->pids);
+    int r = list_numbers_and_inodes(scan->arena, AT_FDCWD, "/proc", PIDS_MOST, &scan->pids,
+                                    &scan->inodes);
 
     scan->own.arena = scan->tasks.arena = scan->arena;
     find_own_containers(scan);
@@ -131,17 +140,23 @@ static bool is_fellow_scanner(struct scan *scan, uint32_t pid)
     return own[0] && cursor_equals(process_read_file(pid, "comm", &scan->text), own);
 }
 
-int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct error *err)
+int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct map *scanned,
+                    struct error *err)
 {
     AUTO(scan_clear) struct scan scan = {.arena = arena};
     AUTO_MAP struct map numbers = {0};
     int r = scan_start(&scan, err);
 
+    *scanned = (struct map){.arena = arena};
     find_tasks(&scan);
     LIST_EACH(pid, scan.pids) {
         struct cursor id = container_of(&scan, *pid);
         const size_t *number = map_get(&numbers, id);
+        struct scanned_process *process = NEW(arena, struct scanned_process);
 
+        *process = (struct scanned_process){scan.inodes.items[pid - scan.pids.items],
+                                            namespace_of(*pid, "pid"), cursor_string(arena, id)};
+        map_put(scanned, cursor_over(pid, sizeof(*pid)), process);
         if (id.left == 0) {
             if (cursor_equals(process_read_file(*pid, "comm", &scan.text), "conmon\n"))
                 add_monitored(&scan, *pid, out);
@@ -183,8 +198,17 @@ static bool is_in_container(struct scan *scan, uint32_t pid, const char *id, con
     return cursor_equals(container_of(scan, pid), id);
 }
 
-int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, id_list *out,
-                    struct error *err)
+/* True if the earlier scan saw this same process in neither the container nor its PID namespace. A
+ * process cannot change that namespace, and an exec into the container makes a new process. */
+static bool was_outside(const struct scanned_process *process, uint64_t inode, const char *id,
+                        uint64_t namespace)
+{
+    return process && inode > NO_INODE && process->inode == inode && process->pid_namespace != 0 &&
+           process->pid_namespace != namespace && !text_equals(process->container, id);
+}
+
+int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, const struct map *scanned,
+                    id_list *out, struct error *err)
 {
     AUTO(scan_clear) struct scan scan = {.arena = arena};
     uint64_t namespace = namespace_of(first, "pid");
@@ -192,10 +216,18 @@ int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, id_list
     int r = scan_start(&scan, err);
     const char *cgroups = cgroups_if_within(&scan, first, id);
 
-    /* If the container has no cgroup, every process is listed, and the caller goes by descent. */
-    LIST_EACH(pid, scan.pids)
-        if (!cgroups || is_in_container(&scan, *pid, id, cgroups) ||
-            (has_own_namespace && namespace_of(*pid, "pid") == namespace))
-            LIST_PUSH(arena, *out, *pid);
+    for (size_t i = 0; i < scan.pids.count; i++) {
+        uint32_t pid = scan.pids.items[i];
+
+        if (cgroups && has_own_namespace &&
+            was_outside(map_get(scanned, cursor_over(&pid, sizeof(pid))), scan.inodes.items[i], id,
+                        namespace))
+            continue;
+        /* If the container has no cgroup, every process is listed, and the caller goes by descent.
+         */
+        if (!cgroups || is_in_container(&scan, pid, id, cgroups) ||
+            (has_own_namespace && namespace_of(pid, "pid") == namespace))
+            LIST_PUSH(arena, *out, pid);
+    }
     return r;
 }

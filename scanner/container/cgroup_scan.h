@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scanner/base/error.h"
+#include "scanner/base/map.h"
 #include "scanner/model/process.h"
 
 struct container_pids {
@@ -11,9 +12,10 @@ struct container_pids {
 };
 typedef LIST(struct container_pids) container_pids_list;
 
-/* Lists every container but the scanner's own. */
-MUST_USE int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct error *err);
-/* Lists the processes that are now in the container, or in the PID namespace of `first`, its first
- * process. */
-MUST_USE int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first, id_list *out,
+/* Lists every container but the scanner's own. Fills `scanned` with where each process was. */
+MUST_USE int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct map *scanned,
                              struct error *err);
+/* Lists the processes that are now in the container, or in the PID namespace of `first`, its first
+ * process. With `scanned`, most of the host's other processes need not be read again. */
+MUST_USE int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first,
+                             const struct map *scanned, id_list *out, struct error *err);

@@ -11,7 +11,8 @@ struct found_container {
     struct target target;
     uint32_t pid;
     uint64_t started;
-    mount_list host_mounts; /* long, so a sweep reads them only once */
+    mount_list host_mounts;       /* long, so a sweep reads them only once */
+    struct map scanned_processes; /* from cgroup_scan_all */
 };
 
 struct runtime_state {

@@ -43,9 +43,13 @@ static const struct entry *landmark_in(const struct tree *tree, const struct nod
         const struct entry *entry = tree_child_at(tree, folder, names[i], layer)
                                         ?: tree_child_at(tree, folder, names[i], TREE_NOW);
 
+        if (!entry)
+            continue;
+
         /* Where the system installed the library, its records say what belongs to it. */
-        if (entry)
-            return entry->package && entry->package->origin == ORIGIN_SYSTEM ? NULL : entry;
+        const struct package *package =
+            entry->integrity == INTEGRITY_CHANGED ? entry->node->claimed_by : entry->package;
+        return package && package->origin == ORIGIN_SYSTEM ? NULL : entry;
     }
     return NULL;
 }

@@ -187,8 +187,9 @@ int discovery_run(struct arena *arena, const selector_list *selectors, struct po
 {
     AUTO_ARENA struct arena scratch = {0};
     container_pids_list all = {0};
+    struct map scanned;
 
-    int r = cgroup_scan_all(arena, &all, err);
+    int r = cgroup_scan_all(arena, &all, &scanned, err);
     if (r < 0)
         return r;
 
@@ -207,6 +208,8 @@ int discovery_run(struct arena *arena, const selector_list *selectors, struct po
         buffer_clear(&workers[i].output);
     }
     LIST_SORT(out->containers, compare_images);
+    LIST_EACH(container, out->containers)
+        container->found.scanned_processes = scanned;
 
     mount_list host = {0};
     if (mounts_read(arena, AT_FDCWD, "/proc/self/mountinfo", &host) == 0)

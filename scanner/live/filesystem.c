@@ -152,8 +152,10 @@ void file_walk_open(struct file_walk *walk, const struct live_target *target,
     const struct process *chosen = NULL;
     int r = -ESRCH;
 
-    *walk = (struct file_walk){
-        .fd = -1, .deadline = deadline, .host_mounts = live_target_host_mounts(target)};
+    *walk = (struct file_walk){.fd = -1,
+                               .facts = facts,
+                               .deadline = deadline,
+                               .host_mounts = live_target_host_mounts(target)};
     walk->plan = file_walk_plan(sandbox, &walk->filesystem, scan);
     walk->plan.scope = target->scope;
     for (int wanted = PREFERENCE_MOST; wanted >= 0 && walk->fd < 0; wanted--) {
@@ -269,6 +271,12 @@ bool file_walk_take_kernel_secrets(const struct worker *worker, struct facts *fa
         wire_last_message(buffer_view(&worker->output), MESSAGE_KERNEL, &wire.in))
         codec_secrets(&wire, &facts->sandbox.kernel_secrets);
     return !wire.failed;
+}
+
+bool file_walk_take(const struct worker *worker, struct cursor messages)
+{
+    merge_files(((const struct file_walk *)worker->context)->facts, messages, NO_LAYER);
+    return true;
 }
 
 void file_walk_receive(const struct worker *worker, struct facts *facts)

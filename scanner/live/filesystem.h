@@ -6,7 +6,8 @@
 #include "scanner/worker/pool.h"
 
 struct file_walk {
-    int fd;                 /* the root, or -1 */
+    int fd; /* the root, or -1 */
+    struct facts *facts;
     mount_list host_mounts; /* if a sweep has read them */
     int64_t deadline;       /* the audit's */
     struct filesystem filesystem;
@@ -26,7 +27,9 @@ void file_walk_close(struct file_walk *walk);
 
 /* A worker's function, which walks the files. Its context is the walk. */
 int file_walk_run(const void *walk, struct channel *channel, struct error *err);
-/* Adds what that worker sent to the facts. */
+/* That worker's `take`, which merges the files as they arrive. */
+bool file_walk_take(const struct worker *worker, struct cursor messages);
+/* Adds the rest of what that worker sent to the facts. */
 void file_walk_receive(const struct worker *worker, struct facts *facts);
 
 /* The rest also serve the sandbox's later filesystems. */

@@ -153,7 +153,8 @@ static int find_swept_container(struct finder *finder, const struct found_contai
     struct container_pids first = {.id = found->target.id};
     id_list pids = {0};
 
-    int r = cgroup_scan_one(&finder->arena, first.id, found->pid, &pids, err);
+    int r = cgroup_scan_one(&finder->arena, first.id, found->pid, &found->scanned_processes, &pids,
+                            err);
     if (r < 0 || (r = listing_read(&finder->arena, &pids, &finder->listing, err)) < 0)
         return r;
 

@@ -173,6 +173,7 @@ void live_search(struct live *live)
         workers[count++] =
             (struct worker){.run = file_walk_run,
                             .context = &walk,
+                            .take = live->keeps_files ? NULL : file_walk_take,
                             .confinement = CONFINE_LATER,
                             .keeps = {walk.plan.reuse ? 2 : 1, {walk.fd, walk.reuse.upper_fd}},
                             .stall_seconds = STALL_SECONDS};

@@ -12,6 +12,7 @@ struct live {
     struct facts *facts;               /* `present` says what is wanted */
     const struct shared_image *image;  /* what was read of its image already, or NULL */
     const struct facts *scanned_image; /* the facts of that image, if --run has them; or NULL */
+    bool keeps_files;                  /* the caller passes `files` on, so it must be whole */
 
     struct arena scratch;
     struct found_sandbox found;

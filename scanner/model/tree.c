@@ -97,6 +97,17 @@ struct file *tree_unshare_file(struct tree *tree, struct entry *entry)
     return entry->file;
 }
 
+notable_list tree_notable_entries(struct arena *arena, const struct tree *tree)
+{
+    notable_list notable = {0};
+
+    TREE_EACH(entry, tree)
+        if (entry->file->digests || file_is_bytecode(entry->node->name, entry->file) ||
+            file_needs_owner(entry->node->name, entry->file))
+            LIST_PUSH(arena, notable, entry);
+    return notable;
+}
+
 /* Returns the `older` of a new entry. A tar may write one path a million times, so the chain keeps
  * only the first few entries of a layer and its last. The others stay in the tree, where no package
  * record can claim them, and so they belong to no package. */

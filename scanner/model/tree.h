@@ -98,6 +98,19 @@ struct tree {
 
 #define TREE_EACH(item, tree) for (struct entry *item = (tree)->entries; item; item = item->next)
 
+typedef LIST(struct entry *) notable_list;
+
+#define NOTABLE_EACH_WHILE(item, list, condition)                                        \
+    for (struct entry **item##_at = (list).items, *item;                                 \
+         item##_at && item##_at != (list).items + (list).count && (item = *item##_at) && \
+         (condition);                                                                    \
+         item##_at++)
+#define NOTABLE_EACH(item, list) NOTABLE_EACH_WHILE(item, list, true)
+
+/* Lists, in the order of TREE_EACH, the entries that hold code, a secret or archive members, that
+ * are privileged or a core dump, or that have digests. Few do, and most passes need only those. */
+notable_list tree_notable_entries(struct arena *arena, const struct tree *tree);
+
 void tree_init(struct tree *tree);
 void tree_clear(struct tree *tree);
 /* Copies the file and its claims into the tree. The fact's other strings and lists must already be

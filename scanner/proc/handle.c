@@ -51,6 +51,12 @@ static int read_stat(int folder_fd, struct stat_line *out)
 
 int list_numbers(struct arena *arena, int folder_fd, const char *name, size_t limit, id_list *out)
 {
+    return list_numbers_and_inodes(arena, folder_fd, name, limit, out, NULL);
+}
+
+int list_numbers_and_inodes(struct arena *arena, int folder_fd, const char *name, size_t limit,
+                            id_list *out, inode_list *inodes)
+{
     AUTO_FD int fd = openat(folder_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
     uint32_t number = 0;
@@ -58,9 +64,13 @@ int list_numbers(struct arena *arena, int folder_fd, const char *name, size_t li
     if (!folder)
         return -errno;
     fd = -1; /* `folder` owns the descriptor now */
-    for (const struct dirent *child; errno = 0, out->count <= limit && (child = readdir(folder));)
-        if (cursor_number(cursor_of(child->d_name), &number))
-            LIST_PUSH(arena, *out, number);
+    for (const struct dirent *child; errno = 0, out->count <= limit && (child = readdir(folder));) {
+        if (!cursor_number(cursor_of(child->d_name), &number))
+            continue;
+        LIST_PUSH(arena, *out, number);
+        if (inodes)
+            LIST_PUSH(arena, *inodes, child->d_ino);
+    }
 
     int r = out->count > limit ? -E2BIG : -errno;
     (void)closedir(folder);

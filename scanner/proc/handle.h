@@ -70,6 +70,9 @@ struct cursor process_read_file(uint32_t pid, const char *name, struct buffer *t
  */
 MUST_USE int list_numbers(struct arena *arena, int folder_fd, const char *name, size_t limit,
                           id_list *out);
+/* Also lists the inode of each of those names. */
+MUST_USE int list_numbers_and_inodes(struct arena *arena, int folder_fd, const char *name,
+                                     size_t limit, id_list *out, inode_list *inodes);
 /* Opens the folder `parent`/NUMBER, and returns its descriptor or a negative errno. */
 MUST_USE int open_numbered(int folder_fd, const char *parent, uint32_t number);
 /* NULL, with errno set, if the link cannot be read. */

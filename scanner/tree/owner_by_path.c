@@ -118,8 +118,6 @@ static void assign_entry(struct path_owners *owners, struct entry *entry)
     const char *name = entry->node->name;
     bool is_bytecode = file_is_bytecode(name, entry->file);
 
-    if (entry->integrity == INTEGRITY_CHANGED || !entry->package)
-        entry->package = &no_package;
     if (!entry->node->parent || !(is_bytecode || file_needs_owner(name, entry->file)) ||
         (entry->package != &no_package && !entry->package->local))
         return;
@@ -141,11 +139,14 @@ static void assign_entry(struct path_owners *owners, struct entry *entry)
     }
 }
 
-void owner_by_path_assign(struct facts *facts)
+void owner_by_path_assign(struct facts *facts, notable_list notable)
 {
     struct path_owners owners = {.facts = facts, .folders = third_party_folders_open(facts)};
 
     TREE_EACH(entry, &facts->tree)
+        if (entry->integrity == INTEGRITY_CHANGED || !entry->package)
+            entry->package = &no_package;
+    NOTABLE_EACH(entry, notable)
         assign_entry(&owners, entry);
     third_party_folders_clear(&owners.folders);
 }

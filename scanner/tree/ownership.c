@@ -179,9 +179,9 @@ static struct cursor distribution_name(const struct node *folder)
 }
 
 /* Collects the SHA-256 of each archive that pip downloaded from an index. */
-static void find_downloads(const struct tree *tree, struct map *downloads)
+static void find_downloads(notable_list notable, struct map *downloads)
 {
-    TREE_EACH(entry, tree) {
+    NOTABLE_EACH(entry, notable) {
         AUTO_ARENA struct arena scratch = {0};
         const uint8_t *digest = file_digest(entry->file, ALGORITHM_SHA256);
 
@@ -235,11 +235,11 @@ static bool is_zipped_egg(const struct entry *entry)
            text_ends(entry->node->parent->name, "-packages");
 }
 
-static void apply_records(struct tree *tree)
+static void apply_records(struct tree *tree, notable_list notable)
 {
     AUTO_MAP struct map downloads = {0};
 
-    find_downloads(tree, &downloads);
+    find_downloads(notable, &downloads);
     TREE_EACH(entry, tree) {
         const struct node *folder = entry->node->parent;
 
@@ -289,15 +289,18 @@ static void inherit_from_source(const struct tree *tree, struct entry *derived)
 
 void ownership_assign(struct facts *facts)
 {
+    AUTO_ARENA struct arena scratch = {0};
     struct tree *tree = &facts->tree;
 
     if (MOVE(tree->has_owners, true))
         return;
-    apply_records(tree);
-    owner_by_path_assign(facts);
-    package_copies_assign(tree);
-    package_copies_find_privileged(tree);
-    TREE_EACH(entry, tree) {
+
+    notable_list notable = tree_notable_entries(&scratch, tree);
+    apply_records(tree, notable);
+    owner_by_path_assign(facts, notable);
+    package_copies_assign(notable);
+    package_copies_find_privileged(tree, notable);
+    NOTABLE_EACH(entry, notable) {
         const char *name = entry->node->name;
 
         if (file_is_bytecode(name, entry->file) ||

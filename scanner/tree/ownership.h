@@ -8,11 +8,11 @@
  * call does nothing. */
 void ownership_assign(struct facts *facts);
 
-/* The later steps of ownership_assign(), in their order. */
+/* The later steps of ownership_assign(), in their order. `notable` is from tree_notable_entries. */
 
 /* Gives every entry that no record has claimed a package, from where the file is. */
-void owner_by_path_assign(struct facts *facts);
+void owner_by_path_assign(struct facts *facts, notable_list notable);
 /* A copy with the original's name, as in a chroot, gets the original's package. */
-void package_copies_assign(struct tree *tree);
+void package_copies_assign(notable_list notable);
 /* A privileged copy gets no package, whatever its name. It is added to the tree's `originals`. */
-void package_copies_find_privileged(struct tree *tree);
+void package_copies_find_privileged(struct tree *tree, notable_list notable);

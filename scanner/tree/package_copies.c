@@ -22,23 +22,23 @@ static bool is_unowned(const struct entry *entry)
     return entry->package->origin == ORIGIN_NONE && has_content(entry);
 }
 
-void package_copies_assign(struct tree *tree)
+void package_copies_assign(notable_list notable)
 {
     AUTO_ARENA struct arena arena = {0};
     AUTO_MAP struct map names = {0};
     AUTO_MAP struct map originals = {0};
 
-    TREE_EACH(entry, tree)
+    NOTABLE_EACH(entry, notable)
         if (is_unowned(entry) && entry->integrity != INTEGRITY_CHANGED &&
             !file_is_privileged(entry->file))
             map_put(&names, cursor_of(entry->node->name), entry);
-    TREE_EACH(entry, tree)
+    NOTABLE_EACH(entry, notable)
         if (entry->integrity == INTEGRITY_INTACT && has_content(entry) && !entry->package->local &&
             entry->package->origin != ORIGIN_TOOLING &&
             map_get(&names, cursor_of(entry->node->name)))
             map_put(&originals, content_key(&arena, entry), entry);
 
-    TREE_EACH(entry, tree) {
+    NOTABLE_EACH(entry, notable) {
         if (originals.count == 0 || !is_unowned(entry) || file_is_privileged(entry->file))
             continue;
 
@@ -53,11 +53,11 @@ void package_copies_assign(struct tree *tree)
 
 /* The original of a privileged copy is not privileged, so its digests were not computed. They come
  * from the package records instead. */
-void package_copies_find_privileged(struct tree *tree)
+void package_copies_find_privileged(struct tree *tree, notable_list notable)
 {
     AUTO_MAP struct map paths = {0}; /* by digest */
 
-    TREE_EACH(entry, tree)
+    NOTABLE_EACH(entry, notable)
         for (enum algorithm kind = ALGORITHM_MD5; kind <= ALGORITHM_SHA256; kind++)
             if (is_unowned(entry) && file_is_privileged(entry->file) &&
                 file_digest(entry->file, kind))
@@ -75,7 +75,7 @@ void package_copies_find_privileged(struct tree *tree)
                 map_put(&paths, digest, arena_string(&tree->arena, claim.path));
         }
     }
-    TREE_EACH(entry, tree) {
+    NOTABLE_EACH(entry, notable) {
         for (enum algorithm kind = ALGORITHM_MD5; kind <= ALGORITHM_SHA256; kind++) {
             const uint8_t *digest = file_digest(entry->file, kind);
             const char *path =

@@ -162,15 +162,21 @@ static void offer_messages(struct worker *worker)
     struct cursor rest = buffer_view(&worker->output);
     enum message type = MESSAGE_HELLO;
     struct cursor body;
+    size_t start = 0;
+    size_t end = 0;
 
-    if (!worker->take || !wire_next(&rest, &type, &body) || !worker->take(worker, cursor_of("")))
+    if (!worker->take || !worker->take(worker, cursor_of("")))
         return;
-
-    size_t start = worker->output.len - rest.left; /* record_end needs MESSAGE_HELLO */
-    size_t end = start;
-    while (wire_next(&rest, &type, &body) &&
-           (type == MESSAGE_FILE || type == MESSAGE_GAP || type == MESSAGE_HEARTBEAT))
-        end = worker->output.len - rest.left;
+    /* The messages that come before the files stay in the output. */
+    while (wire_next(&rest, &type, &body)) {
+        if (start == end && (type == MESSAGE_HELLO || type == MESSAGE_KERNEL))
+            start = end = worker->output.len - rest.left;
+        else if (type == MESSAGE_FILE || type == MESSAGE_GAP || type == MESSAGE_HEARTBEAT ||
+                 type == MESSAGE_SPAN)
+            end = worker->output.len - rest.left;
+        else
+            break;
+    }
     if (end == start ||
         !worker->take(worker, cursor_slice(buffer_view(&worker->output), start, end)))
         return;
