@@ -30,13 +30,13 @@
 
 #define WRITES       (O_ACCMODE | O_CREAT | O_TRUNC | (O_TMPFILE & ~O_DIRECTORY))
 #define PAGEMAP_SCAN 0xc0606610
-#define BINARY_TREE  2
 
 static const struct {
     uint32_t confinements;
     const char *calls;
     struct scmp_arg_cmp conditions[2];
 } allowed[] = {
+    /* The calls of this row are the commonest, and come first in the filter. */
     {EVERY, "read pread64 write futex close lseek newfstatat fstat statx poll ppoll dup", {{0}}},
     {EVERY, "brk munmap mremap mprotect madvise exit exit_group restart_syscall", {{0}}},
     {EVERY, "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack rseq set_robust_list", {{0}}},
@@ -99,6 +99,7 @@ static void allow(scmp_filter_ctx filter, size_t row)
         if (call < 0) /* this processor has no such call */
             continue;
         check(seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, call, count, conditions) == 0);
+        check(row > 0 || seccomp_syscall_priority(filter, call, UINT8_MAX) == 0);
     }
 }
 
@@ -111,9 +112,8 @@ static void write_filter(FILE *out, enum confinement confinement)
     for (size_t row = 0; row < LENGTH(allowed); row++)
         if (allowed[row].confinements & 1U << confinement)
             allow(filter, row);
-    /* The kernel runs a new filter once for each call that it has, so a search tree loads faster
-     * than a list. */
-    check(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, BINARY_TREE) == 0);
+    /* A binary tree would load faster than this list. But the tree that libseccomp 2.5.4 makes of
+     * these rules allows a call that they deny. */
     check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)) == 0 &&
           seccomp_export_bpf(filter, fd) == 0 && lseek(fd, 0, SEEK_SET) == 0);
     seccomp_release(filter);
