@@ -253,6 +253,14 @@ def test_a_standard_library_is_recognized_in_a_chroot(tmp_path):
     assert stray(tmp_path) == ["agent.py"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_changed_os_py_of_the_system_does_not_vouch_for_the_files_beside_it(order, audit):
+    library = "usr/lib/python3.11"
+    changes = [file(f"{library}/os.py", "2"), file(f"{library}/json/tool.py", "2")][::order]
+    got = audit(image(dpkg_package("python", file(f"{library}/os.py", "1")), changes))
+    assert got.paths("python-source") == [f"/{library}/json/tool.py", f"/{library}/os.py"]
+
+
 def test_a_copy_of_a_packages_file_is_the_packages_wherever_it_is(audit):
     copies = [file("jail/lib/t.py", "1"), file("jail/other/t.py", "2"), file("jail/u.py", "1")]
     got = audit(image(dpkg_package("tool", file(TOOL, "1")), copies))

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -185,6 +186,63 @@ def test_an_images_files_are_read_once(docker, fleet, tmp_path):
     )
     assert b"3 failed" in done.stdout
     assert (tmp_path / "trace").read_text().count('"kept.py"') == 1
+
+
+# Starts `sleep` in the PID, mount and network namespaces of argv[1], with the outer pid argv[2].
+ENTER_WITH_PID = """
+import ctypes, os, signal, sys
+libc = ctypes.CDLL(None)
+for fd in [os.open(f"/proc/{sys.argv[1]}/ns/{kind}", os.O_RDONLY) for kind in ("pid", "net", "mnt")]:
+    assert libc.setns(fd, 0) == 0
+pids = (ctypes.c_int * 2)(4242, int(sys.argv[2]))
+request = (ctypes.c_uint64 * 10)(0, 0, 0, 0, signal.SIGCHLD, 0, 0, 0, ctypes.addressof(pids), 2)
+if libc.syscall(435, request, ctypes.sizeof(request)) == 0:  # clone3
+    os.setuid(1000)
+    os.execvp(sys.argv[3], sys.argv[3:])
+os.wait()
+"""
+
+
+def test_a_process_that_enters_during_a_sweep_is_read_though_its_pid_was_seen_outside(
+    docker, fleet, tmp_path
+):
+    need_programs("strace")
+    first = docker("inspect", "--format={{.State.Pid}}", fleet(docker, "one"))
+    (trace := tmp_path / "trace").touch()
+    with contextlib.ExitStack() as stack:
+
+        def start(*command, **options):
+            process = subprocess.Popen(command, start_new_session=True, **options)
+            stack.enter_context(process)
+            stack.callback(
+                lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL)
+            )
+            return process
+
+        outsider = start("sleep", "inf")
+        # The scanner's second fork comes just after it has listed the host's processes.
+        scanner = start(
+            *["strace", "-o", trace, "--inject=clone:signal=STOP:when=2"],
+            *[BINARY, "--all-containers", "--format=json"],
+            env=NO_ENGINES | {"PATH": TOOLS, "ASAN_OPTIONS": "detect_leaks=0"},
+            stdout=subprocess.PIPE,
+        )
+        wait_until(lambda: "stopped by SIGSTOP" in trace.read_text(), "the scanner's stop")
+        assert f'"/proc/{outsider.pid}/cgroup"' in trace.read_text()
+        outsider.kill()
+        outsider.wait()
+
+        entering = [sys.executable, "-c", ENTER_WITH_PID, first, str(outsider.pid), *SLEEP]
+        start(*entering, env={"PATH": "/bin", "ACME_KEY": token()})
+        words = Path(f"/proc/{outsider.pid}/cmdline")
+        wait_until(
+            lambda: words.exists() and words.read_text().split("\0")[:-1] == SLEEP,
+            "the new process",
+        )
+        os.killpg(scanner.pid, signal.SIGCONT)
+        got = json.loads(scanner.communicate()[0])
+    [found] = [f for f in got["findings"] if f["rule"] == "secret-in-environ"]
+    assert [place["pid"] for place in found["locations"]] == [outsider.pid]
 
 
 def test_a_container_cannot_take_anothers_name(docker, fleet):

@@ -4,9 +4,18 @@
 static void a_clean_path_never_leaves_the_root(void **state)
 {
     static const char *const cases[][2] = {
-        {"./a//b/", "a/b"},    {"/", ""},
-        {"../../a", "a"},      {"a/b/../../..", ""},
-        {"a/../b/./c", "b/c"}, {"a/.../..b", "a/.../..b"},
+        {"./a//b/", "a/b"},
+        {"/", ""},
+        {"../../a", "a"},
+        {"a/b/../../..", ""},
+        {"a/../b/./c", "b/c"},
+        {"a/.../..b", "a/.../..b"},
+        {"a/b.c", "a/b.c"},
+        {"a/b/", "a/b"},
+        {"a//b", "a/b"},
+        {"a/.", "a"},
+        {"..", ""},
+        {"", ""},
     };
     AUTO_ARENA struct arena arena = {0};
 

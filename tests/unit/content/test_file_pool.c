@@ -48,4 +48,47 @@ static void a_slow_file_is_not_taken_for_a_stall(void **state)
             assert_in_range(tries, 0, 20);
 }
 
-RUN(TEST(a_slow_file_is_not_taken_for_a_stall))
+static void a_full_queue_is_worked_off_and_the_files_keep_their_order(void **state)
+{
+    static const char *const names[] = {"a", "b", "c", "d", "e"};
+    AUTO_ARENA struct arena arena = {0};
+    AUTO(matcher_free) struct matcher *matcher = NULL;
+    AUTO_BUFFER struct buffer text = {0};
+    AUTO_BUFFER struct buffer order = {0};
+    struct search_policy policy = {0};
+
+    while (text.len < FILE_POOL_BYTES / 3)
+        buffer_puts(&text, "a TOKEN=word, ");
+    assert_int_equal(matcher_new(&policy, &matcher, &(struct error){0}), 0);
+
+    struct scan_settings scan = {matcher, true, true, 2};
+    struct channel channel = {.fd = CHANNEL_HELD, .counters = &(struct progress_counters){0}};
+    AUTO(file_reader_clear) struct file_reader reader = {.scan = scan, .channel = &channel};
+    AUTO(file_pool_free) struct file_pool *pool = file_pool_new(scan, &channel);
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        struct byte_reader input = {0};
+
+        byte_reader_open_bytes(&input, buffer_view(&text));
+        file_reader_begin(&reader,
+                          &(struct file_fact){names[i], .size = text.len, .file.mode = S_IFREG});
+        file_pool_make_room(pool, &reader);
+        assert_true(file_pool_accepts(pool, &reader));
+        assert_int_equal(
+            file_pool_submit(pool, &reader, byte_reader_source(&input), &(struct error){0}), 0);
+    }
+    file_pool_finish(pool, &reader);
+
+    enum message type = MESSAGE_HELLO;
+    for (struct cursor rest = buffer_view(&channel.pending), body;
+         wire_next(&rest, &type, &body);) {
+        struct file_fact fact = {0};
+
+        codec_file(&(struct wire){.in = body, .arena = &arena}, &arena, &fact);
+        buffer_puts(&order, fact.path);
+    }
+    buffer_clear(&channel.pending);
+    assert_string_equal(buffer_text(&order), "abcde");
+}
+
+RUN(TEST(a_slow_file_is_not_taken_for_a_stall),
+    TEST(a_full_queue_is_worked_off_and_the_files_keep_their_order))
