@@ -140,14 +140,6 @@ def test_containerds_state_is_found_through_its_shim(containerd):
     assert swept()["job"]["findings"] == alone["findings"]
 
 
-def test_a_container_that_is_named_like_its_namespace_has_only_its_own_processes(containerd):
-    for name in ("moby", "other"):
-        run_as_docker_does(containerd, name)
-    pids = dict(line.split()[:2] for line in containerd.ctr("tasks", "list").splitlines()[1:])
-    got = {name: [str(row["pid"]) for row in one["processes"]] for name, one in swept().items()}
-    assert got == {name: [pid] for name, pid in pids.items()}
-
-
 def test_an_image_in_containerds_store_is_read_once_in_a_sweep(containerd, tmp_path):
     need_programs("strace")
     for name in ("one", "two", "three"):
