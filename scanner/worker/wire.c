@@ -90,12 +90,16 @@ void wire_texts(struct wire *wire, string_list *list)
         wire_text(wire, item);
 }
 
-void *wire_new_items(struct wire *wire, size_t *count, size_t item_size)
+void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size)
 {
-    if (*count > wire->in.left) /* every item takes at least one byte */
+    uint64_t wide = *count;
+
+    wire_u64(wire, &wide);
+    if (wire->out)
+        return items;
+    if (wide > wire->in.left) /* every item takes at least one byte */
         wire_fail(wire);
-    if (wire->failed)
-        *count = 0;
+    *count = wire->failed ? 0 : wide;
     return *count > 0 ? arena_alloc(wire->arena, *count * item_size) : NULL;
 }
 

@@ -53,10 +53,9 @@ struct wire {
     bool failed;         /* the input was malformed, and all that is read from then on is empty */
 };
 
-/* The inline functions below leave their rare cases to these three. */
+/* The inline functions below leave their rare cases to these two. */
 void wire_fail(struct wire *wire);
 void wire_long_number(struct wire *wire, uint64_t *value);
-void *wire_new_items(struct wire *wire, size_t *count, size_t item_size);
 
 /* This is inline, because a file's facts are some twenty numbers, and most of them take one byte.
  */
@@ -84,17 +83,6 @@ static inline uint32_t wire_number(struct wire *wire, uint32_t value, uint32_t m
     return 0;
 }
 
-static inline void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size)
-{
-    uint64_t wide = *count;
-
-    wire_u64(wire, &wide);
-    if (wire->out)
-        return items;
-    *count = wide;
-    return wide > 0 ? wire_new_items(wire, count, item_size) : NULL;
-}
-
 void wire_bytes(struct wire *wire, uint8_t *bytes, size_t len);
 /* Carries any number of bytes. They are read into the wire's arena. */
 void wire_cursor(struct wire *wire, struct cursor *bytes);
@@ -103,6 +91,7 @@ void wire_optional(struct wire *wire, const char **text);
 /* Carries a string. NULL arrives as "". */
 void wire_text(struct wire *wire, const char **text);
 void wire_texts(struct wire *wire, string_list *list);
+void *wire_items(struct wire *wire, void *items, size_t *count, size_t item_size);
 
 /* Carries an integer of up to 32 bits, a boolean or an enumeration. */
 #define WIRE_FIELD(wire, field, most) \

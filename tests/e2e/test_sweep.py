@@ -188,12 +188,12 @@ def test_an_images_files_are_read_once(docker, fleet, tmp_path):
     assert (tmp_path / "trace").read_text().count('"kept.py"') == 1
 
 
-# Starts `sleep` in the PID, mount and network namespaces of argv[1], with the outer pid argv[2].
+# Runs argv[3:] in the PID, network and mount namespaces of argv[1], with the outer pid argv[2].
 ENTER_WITH_PID = """
 import ctypes, os, signal, sys
 libc = ctypes.CDLL(None)
-for fd in [os.open(f"/proc/{sys.argv[1]}/ns/{kind}", os.O_RDONLY) for kind in ("pid", "net", "mnt")]:
-    assert libc.setns(fd, 0) == 0
+for kind in ("pid", "net", "mnt"):
+    assert libc.setns(os.open(f"/proc/{sys.argv[1]}/ns/{kind}", os.O_RDONLY), 0) == 0
 pids = (ctypes.c_int * 2)(4242, int(sys.argv[2]))
 request = (ctypes.c_uint64 * 10)(0, 0, 0, 0, signal.SIGCHLD, 0, 0, 0, ctypes.addressof(pids), 2)
 if libc.syscall(435, request, ctypes.sizeof(request)) == 0:  # clone3

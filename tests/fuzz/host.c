@@ -43,6 +43,7 @@ __typeof__(buffer_read_file) __wrap_buffer_read_file, __real_buffer_read_file;
 __typeof__(buffer_read_regular) __wrap_buffer_read_regular, __real_buffer_read_regular;
 __typeof__(glob) __wrap_glob64;
 __typeof__(list_numbers) __wrap_list_numbers;
+__typeof__(list_numbers_and_inodes) __wrap_list_numbers_and_inodes;
 __typeof__(open_numbered) __wrap_open_numbered;
 __typeof__(read_link) __wrap_read_link;
 __typeof__(statx_cached) __wrap_statx_cached;
@@ -91,6 +92,16 @@ int __wrap_list_numbers(struct arena *arena, int folder_fd, const char *name, si
     for (uint32_t i = 0; i < HOST_PROCESSES; i++)
         LIST_PUSH(arena, *out, HOST_FIRST_PID + i);
     return 0;
+}
+
+int __wrap_list_numbers_and_inodes(struct arena *arena, int folder_fd, const char *name,
+                                   size_t limit, id_list *out, inode_list *inodes)
+{
+    int r = __wrap_list_numbers(arena, folder_fd, name, limit, out);
+
+    LIST_EACH(number, *out)
+        LIST_PUSH(arena, *inodes, *number);
+    return r;
 }
 
 int __wrap_open_numbered(int folder_fd, const char *parent, uint32_t number)
