@@ -16,6 +16,7 @@ typedef LIST(struct container_pids) container_pids_list;
 MUST_USE int cgroup_scan_all(struct arena *arena, container_pids_list *out, struct map *scanned,
                              struct error *err);
 /* Lists the processes that are now in the container, or in the PID namespace of `first`, its first
- * process. With `scanned`, most of the host's other processes need not be read again. */
+ * process. A process that `scanned` has outside both is not read again, so one that the host has
+ * moved into the container's cgroup since then is listed only by the next sweep. */
 MUST_USE int cgroup_scan_one(struct arena *arena, const char *id, uint32_t first,
                              const struct map *scanned, id_list *out, struct error *err);

@@ -80,8 +80,9 @@ static size_t known_prefix(struct scrubber *scrubber, struct cursor text)
 
         if (!scrubber->lengths[len])
             continue;
-        /* A planted value counts as guessable, and yet has an id of the other kind. */
         scrubber->digests++;
+        /* The id without a key is always tried, since a planted value counts as guessable and yet
+         * has such an id. */
         if (is_known(scrubber, value, false) ||
             (scrubber->guessable_lengths[len] && is_known(scrubber, value, true)))
             return len;
